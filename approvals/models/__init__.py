@@ -1,0 +1,3 @@
+from approvals.models.proposals import Proposal, Review
+
+__all__ = ["Proposal", "Review"]

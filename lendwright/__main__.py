@@ -1,0 +1,3 @@
+from lendwright.cli import main
+
+main()

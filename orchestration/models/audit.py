@@ -1,0 +1,31 @@
+from django.conf import settings
+from django.core.serializers.json import DjangoJSONEncoder
+from django.db import models
+from django.utils import timezone
+
+from orchestration.models.immutable import append_only
+
+
+class AuditEntry(models.Model):
+    """Something that happened, kept as a code plus data and put into words on display."""
+
+    at = models.DateTimeField(default=timezone.now)
+    reference = models.TextField(blank=True)
+    code = models.TextField()
+    data = models.JSONField(default=dict, encoder=DjangoJSONEncoder)
+    actor = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+", db_index=False
+    )
+    # A decision or a manual intervention, as opposed to routine progress.
+    manual = models.BooleanField(default=False)
+
+    class Meta:
+        verbose_name_plural = "audit entries"
+        indexes = [
+            models.Index(fields=["reference", "id"], name="audit_by_reference"),
+            models.Index(fields=["id"], condition=models.Q(manual=True), name="audit_manual"),
+        ]
+        triggers = [append_only()]
+
+    def __str__(self) -> str:
+        return f"{self.reference} {self.code}"

@@ -1,0 +1,5 @@
+from django.core.management import call_command
+
+
+def test_the_migrations_match_the_models(database):
+    call_command("makemigrations", check=True, dry_run=True, verbosity=0)

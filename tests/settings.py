@@ -1,0 +1,17 @@
+"""The product's settings, pointed at a scratch folder. `conftest.py` starts its database."""
+
+import os
+import tempfile
+from pathlib import Path
+
+from lendwright.postgres import Cluster
+
+SCRATCH = Path(tempfile.gettempdir(), f"lendwright-test-{os.getpid()}")
+CLUSTER = Cluster(SCRATCH / "postgres")
+os.environ.update(
+    LENDWRIGHT_HOME=str(SCRATCH), LENDWRIGHT_SECRET_KEY="test" * 16, DATABASE_URL=CLUSTER.url()
+)
+
+from lendwright.settings import *  # noqa: E402, F403
+
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
