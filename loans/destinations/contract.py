@@ -1,0 +1,98 @@
+"""What is asked of a destination, and what counts as its receipt."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from datetime import datetime
+from typing import Any, Literal
+
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
+
+import orchestration
+from loans.destinations.config import DestinationConfig
+
+
+class BookingBody(BaseModel):
+    reference: str
+    borrower: str
+    units: list[str]
+    starts_at: AwareDatetime
+    ends_at: AwareDatetime
+    reason: str
+
+    def terms(self) -> dict[str, Any]:
+        """For comparing: units in any order, and times as instants, to the second."""
+        return self.model_dump() | {
+            "units": sorted(self.units),
+            "starts_at": int(self.starts_at.timestamp()),
+            "ends_at": int(self.ends_at.timestamp()),
+        }
+
+
+class Record(BookingBody):
+    """A booking as the destination holds it."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    id: str = Field(pattern=r"^[^\x00-\x1f]{1,500}$")
+    status: str
+
+
+class Order(BaseModel):
+    action: Literal["book", "change", "cancel"]
+    booking_id: str = ""
+    booking: BookingBody
+
+    @property
+    def status(self) -> str:
+        return "cancelled" if self.action == "cancel" else "active"
+
+    def differences(self, record: Record) -> list[str]:
+        """The fields in which a record is not what this order asked for."""
+        wanted = self.booking.terms()
+        if self.action == "cancel":
+            wanted = {"reference": self.booking.reference}
+        if self.action != "book":
+            wanted["id"] = self.booking_id
+        wanted["status"] = self.status
+        held = record.terms()
+        return [field for field, value in wanted.items() if held[field] != value]
+
+
+class Adapter(ABC):
+    """Only a failure that proves nothing was done may be Unavailable, Invalid or Denied."""
+
+    def __init__(self, name: str, config: DestinationConfig) -> None:
+        self.config = config
+        self.destination = orchestration.Destination(
+            name,
+            lookup=config.lookup,
+            settles_within=config.settles_within,
+            deduplicates_for=config.deduplicates_for or None,
+            timeout=config.timeout,
+            concurrency=config.concurrency,
+            rate=config.rate,
+        )
+
+    @abstractmethod
+    async def send(self, order: Order, key: str) -> orchestration.Receipt: ...
+
+    @abstractmethod
+    async def check(self) -> str:
+        """Say what was reached, or raise the failure. Changes nothing."""
+
+    async def look_up(self, order: Order, key: str) -> orchestration.Receipt | None:
+        """None means that the destination answered, and knows nothing of this key."""
+        raise orchestration.Unknown("This destination offers no look-up.")
+
+    async def listing(self, ends_after: datetime) -> list[dict[str, Any]] | None:
+        """Each `Record` that ends after a time, as JSON. None if no listing is offered."""
+        return None
+
+
+def receipt_for(order: Order, record: Record) -> orchestration.Receipt:
+    if fields := order.differences(record):
+        held = record.model_dump(mode="json")
+        found = ", ".join(f"{field} {held[field]!r:.200}" for field in fields)
+        raise orchestration.Mismatch(f"Booking {record.id} is not as ordered: it has {found}.")
+    return orchestration.Receipt(record.id, {"status": record.status})
