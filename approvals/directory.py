@@ -1,11 +1,15 @@
 """What approvals needs to know about the host project's people."""
 
 from collections.abc import Iterable
+from contextlib import suppress
+from functools import reduce
+from operator import or_
 from typing import Any
 
 from django.conf import settings
 from django.contrib.auth import get_user_model
-from django.db.models import QuerySet
+from django.core.exceptions import ValidationError
+from django.db.models import Q, QuerySet
 from django.utils.module_loading import import_string
 
 from approvals.drafts import Draft
@@ -51,6 +55,21 @@ class Directory:
                 if set(self.supervisors(pk, Draft("", "", "", {}, pk))) & (eligible - {pk})
             ]
         )
+
+    def among(self, people: QuerySet[Any], ids: Iterable[Any]) -> list[Any]:
+        """Those of `people` with these ids. Text that is no id of this user model matches nobody."""
+        keys = []
+        for pk in ids:
+            with suppress(ValidationError):
+                keys.append(people.model._meta.pk.to_python(pk))
+        return list(people.filter(pk__in=keys))
+
+    def search(self, text: str) -> QuerySet[Any]:
+        """Everyone, active or not, with this in their name."""
+        model = get_user_model()
+        fields = filter(_has_field, {model.USERNAME_FIELD, "name", "first_name", "last_name"})
+        matches = [Q(**{f"{field}__icontains": text}) for field in fields]
+        return model._default_manager.filter(reduce(or_, matches))
 
     def is_administrator(self, user: Any) -> bool:
         return bool(user.is_active and getattr(user, "is_superuser", False))

@@ -1,3 +1,15 @@
-from approvals.models.proposals import Proposal, Review
+from approvals.models.decisions import Decision, Verdict
+from approvals.models.notices import Notice
+from approvals.models.policies import PolicyVersion, StandIn
+from approvals.models.proposals import Proposal, Review, Status
 
-__all__ = ["Proposal", "Review"]
+__all__ = [
+    "Decision",
+    "Notice",
+    "PolicyVersion",
+    "Proposal",
+    "Review",
+    "StandIn",
+    "Status",
+    "Verdict",
+]

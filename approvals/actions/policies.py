@@ -1,0 +1,61 @@
+"""A new version of the policy."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import pydantic
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from approvals.actions.rerouting import UNSETTLED, for_each, refresh
+from approvals.directory import directory
+from approvals.entitlement import require_administrator
+from approvals.kinds import lock_reference
+from approvals.models import PolicyVersion, Review
+from approvals.policy import Policy
+from approvals.rows import current_policy
+from orchestration import audit
+from orchestration.refusals import Conflict
+
+
+@transaction.atomic
+def save_policy(
+    actor: Any, changes: Mapping[str, Any], *, seen: int | None = None, note: str = ""
+) -> Policy:
+    """Rules left out keep their value. `seen` is the version that the changes were made to."""
+    require_administrator(actor)
+    lock_reference("approvals:policy")
+    old = current_policy()
+    new = _checked(old, changes)
+    rules = new.model_dump(mode="json")
+    if rules == old.model_dump(mode="json"):
+        return old
+    if seen is not None and seen != old.version:
+        raise Conflict(_("Someone else has changed the policy since you opened it."))
+    PolicyVersion.objects.create(version=new.version, rules=rules, note=note, author=actor)
+    audit.record("policy.changed", actor=actor, manual=True, version=new.version, note=note)
+    # Only tidying: every decision and recheck reads the newest policy for itself.
+    transaction.on_commit(lambda: for_each(Review.objects.filter(UNSETTLED), refresh))
+    return new
+
+
+def set_fallback_reviewers(actor: Any, ids: Iterable[Any]) -> Policy:
+    return save_policy(actor, {"fallback_reviewers": sorted(str(pk) for pk in ids)})
+
+
+def _checked(old: Policy, changes: Mapping[str, Any]) -> Policy:
+    try:
+        new = Policy(**{**old.model_dump(), **changes, "version": old.version + 1})
+    except pydantic.ValidationError as error:
+        raise ValidationError({str(e["loc"][0]): e["msg"] for e in error.errors()}) from error
+    added = new.people() - old.people()
+    known = directory().among(directory().reviewers(), added)
+    if unknown := added - {str(person.pk) for person in known}:
+        message = _("These people cannot review: %(ids)s.")
+        raise ValidationError(message % {"ids": ", ".join(sorted(unknown))})
+    remind, escalate = new.remind_after_hours, new.escalate_after_hours
+    if remind and escalate and escalate <= remind:
+        message = _("Escalation must come later than the first reminder.")
+        raise ValidationError({"escalate_after_hours": message})
+    return new

@@ -1,0 +1,87 @@
+"""Keeping reviews in step with the policy and with people who come and go."""
+
+import logging
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.utils.translation import gettext as _
+
+from approvals.actions.case import Case, open_case
+from approvals.actions.closing import record_lapse
+from approvals.directory import directory, name_of
+from approvals.entitlement import require_administrator
+from approvals.force import expiry, objection
+from approvals.models import Review, Status
+from approvals.models.proposals import UNUSED
+from approvals.routing import note_route, route
+from orchestration.refusals import Conflict
+
+logger = logging.getLogger(__name__)
+
+# Reviews that a change of policy or of people can still affect.
+UNSETTLED = Q(status=Status.OPEN) | UNUSED
+
+
+def for_each(reviews: QuerySet[Review], act: Callable[[Case], None]) -> None:
+    """One transaction each, so that few locks are held and one failure holds up no other."""
+    for proposal_id in list(reviews.values_list("pk", flat=True)):
+        try:
+            with open_case(proposal_id) as case:
+                act(case)
+        except Exception:
+            logger.exception("Could not bring proposal %s up to date", proposal_id)
+
+
+def refresh(case: Case) -> None:
+    """Route an open review again, and let an unused approval lapse if it no longer holds."""
+    review = case.review
+    if review.status == Status.OPEN:
+        case.follow()
+        if review.status == Status.OPEN:
+            case.save()
+            return
+        case.log("proposal.approvals_suffice")
+        case.save()
+        case.announce(review.proposal.decisions.latest("created_at"))
+    elif review.status == Status.APPROVED and review.committed_at is None:
+        if why := objection(review, case.policy):
+            record_lapse(case, why)
+            case.announce()
+        else:
+            review.expires_at = expiry(review, case.policy)
+            case.save()
+
+
+def reroute(user_ids: Iterable[Any]) -> None:
+    """Call when these people's standing or supervisor has changed. It runs after the commit."""
+    ids = list(user_ids)
+    affected = (
+        Q(makeshift=True)
+        | Q(reviewers__overlap=[str(pk) for pk in ids])
+        | Q(proposal__subject__in=ids)
+    )
+    transaction.on_commit(lambda: for_each(Review.objects.filter(UNSETTLED, affected), refresh))
+
+
+def reassign(actor: Any, proposal_id: Any, user_ids: Iterable[Any], reason: str = "") -> None:
+    """Put these people in the first reviewers' place. A second approver is still needed."""
+    require_administrator(actor)
+    wanted = {str(pk) for pk in user_ids}
+    with open_case(proposal_id) as case:
+        review = case.review
+        if review.status != Status.OPEN:
+            raise Conflict(_("This is no longer awaiting review."))
+        people = directory().among(directory().reviewers(), wanted)
+        if not wanted or len(people) < len(wanted) or wanted.intersection(review.proposal.parties):
+            message = _("Choose reviewers who are active and have no part in this request.")
+            raise ValidationError({"reviewers": message})
+        if set(review.assigned) == wanted:
+            return
+        note_route(review, case.policy, route(review, case.policy))
+        review.assigned = sorted(wanted)
+        names = [name_of(person) for person in people]
+        case.log("proposal.reassigned", actor, to=review.assigned, names=names, reason=reason)
+        refresh(case)

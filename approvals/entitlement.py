@@ -1,0 +1,42 @@
+"""Who may see, decide and withdraw."""
+
+from collections.abc import Collection
+from typing import Any
+
+from django.core.exceptions import PermissionDenied
+from django.utils.translation import gettext as _
+
+from approvals import rows
+from approvals.directory import directory
+from approvals.models import Review
+
+
+def require_administrator(user: Any) -> None:
+    if not directory().is_administrator(user):
+        raise PermissionDenied(_("Only an administrator may do this."))
+
+
+def is_reviewer(user_id: Any) -> bool:
+    return directory().reviewers().filter(pk=user_id).exists()
+
+
+def is_party(user: Any, review: Review) -> bool:
+    return str(user.pk) in review.proposal.parties
+
+
+def speaks_for(user: Any, review: Review, people: Collection[str]) -> str | None:
+    """Which of `people` the user is, or stands in for. A stand-in's own stand-in has no say."""
+    me = str(user.pk)
+    if is_party(user, review):
+        return None
+    if me in people:
+        return me
+    principals = [principal for deputy, principal in rows.stand_ins(people) if deputy == me]
+    return principals[0] if principals and is_reviewer(me) else None
+
+
+def has_a_say_in_approval(user: Any, review: Review) -> bool:
+    """Whether the user may take back its approval."""
+    approvers = {person for approval in review.approvals for person in approval}
+    people = review.reviewers if review.automatic else approvers
+    return directory().is_administrator(user) or speaks_for(user, review, people) is not None

@@ -1,0 +1,83 @@
+"""One person's queues."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from django.db.models import Count, Q, QuerySet
+from django.utils.translation import gettext_lazy as _
+
+from approvals.directory import directory
+from approvals.models import Decision, Proposal, Review
+from approvals.queries import OPEN, principals_of
+
+QUEUES = {
+    "to_review": _("To review"),
+    "reapproval": _("Re-approval"),
+    "stand_in": _("Standing in"),
+    "decided": _("Decided"),
+}
+WITH_PEOPLE = ("proposal__requester", "proposal__subject")
+
+
+@dataclass
+class Inbox:
+    user: Any
+    search: str = ""
+
+    @cached_property
+    def _principals(self) -> list[str]:
+        return principals_of(self.user)
+
+    @cached_property
+    def _filters(self) -> dict[str, Q]:
+        return {
+            "to_review": Q(),
+            "reapproval": Q(proposal__version__gt=1),
+            "stand_in": ~Q(waiting_on__contains=[str(self.user.pk)]),
+        }
+
+    def _matching(self) -> Q:
+        """Every word must be in the title, the reference or the name of the person it is for."""
+        matching = Q()
+        for word in self.search.split():
+            matching &= (
+                Q(proposal__title__icontains=word)
+                | Q(proposal__reference__icontains=word)
+                | Q(proposal__subject__in=directory().search(word))
+                | Q(proposal__requester__in=directory().search(word))
+            )
+        return matching
+
+    def _waiting(self) -> QuerySet[Review]:
+        me = str(self.user.pk)
+        mine = Q(waiting_on__contains=[me])
+        if self._principals:
+            mine |= (
+                Q(waiting_on__overlap=self._principals)
+                & ~Q(proposal__parties__contains=[me])
+                & ~Q(approvals__contains=[[me]])
+            )
+        return Review.objects.filter(OPEN, mine, self._matching())
+
+    def waiting(self, queue: str = "to_review") -> QuerySet[Review]:
+        """Most urgent first. The other two queues are parts of `to_review`."""
+        reviews = self._waiting().filter(self._filters[queue])
+        return reviews.select_related(*WITH_PEOPLE).order_by("urgent_at", "opened_at", "pk")
+
+    def decided(self) -> QuerySet[Decision]:
+        decisions = Decision.objects.filter(self._matching(), actor=self.user)
+        return decisions.select_related("proposal__review", *WITH_PEOPLE).order_by("-created_at")
+
+    def counts(self) -> dict[str, int]:
+        counts = {queue: Count("pk", filter=only) for queue, only in self._filters.items()}
+        return {**self._waiting().aggregate(**counts), "decided": self.decided().count()}
+
+    def next_after(self, decided: Proposal, queue: str = "to_review") -> Any:
+        """The id of the review to open next: further down the queue, or else its first."""
+        others = self.waiting(queue).exclude(pk=decided.pk).values_list("pk", flat=True)
+        return others.filter(urgent_at__gte=decided.review.urgent_at).first() or others.first()
+
+
+def waiting_count(user: Any) -> int:
+    return Inbox(user).waiting().count()

@@ -1,0 +1,27 @@
+"""Notices: shown in the portal at once, and bundled into mail by a chore."""
+
+from typing import Any
+
+from django.utils import timezone
+
+from approvals.models import Notice
+
+
+def notify(
+    user_id: Any,
+    code: str,
+    *,
+    reference: str = "",
+    url: str = "",
+    once: str | None = None,
+    **data: Any,
+) -> None:
+    """Write in the caller's transaction. A `once` key that this person has had is ignored."""
+    notice = Notice(user_id=user_id, code=code, reference=reference, url=url, once=once, data=data)
+    Notice.objects.bulk_create([notice], ignore_conflicts=True)
+
+
+def mark_read(user: Any, up_to: int) -> None:
+    """Only as far as the newest one seen, so that one which has just arrived stays unread."""
+    unread = Notice.objects.filter(user=user, read_at=None, pk__lte=up_to)
+    unread.update(read_at=timezone.now())

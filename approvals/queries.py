@@ -1,0 +1,115 @@
+"""Reads."""
+
+from collections.abc import Iterable
+from datetime import timedelta
+from typing import Any
+
+from django.contrib.auth import get_user_model
+from django.db.models import Prefetch, Q, QuerySet
+from django.http import Http404
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from approvals.directory import directory, name_of
+from approvals.entitlement import is_party
+from approvals.models import Decision, Notice, Proposal, Review, StandIn, Status
+from approvals.rows import current_policy
+
+OPEN = Q(status=Status.OPEN)
+
+
+def principals_of(user: Any) -> list[str]:
+    """The people whom the user stands in for now."""
+    now = timezone.now()
+    current = StandIn.objects.filter(
+        deputy=user,
+        deputy__in=directory().reviewers(),
+        starts_at__lte=now,
+        ends_at__gt=now,
+        ended_at=None,
+    )
+    return [str(pk) for pk in current.values_list("principal_id", flat=True)]
+
+
+def concerning(user: Any) -> QuerySet[Review]:
+    """Reviews that were routed to the user, that they decided, or that they can as a stand-in."""
+    mine = Q(reviewers__contains=[str(user.pk)])
+    if principals := principals_of(user):
+        mine |= OPEN & Q(waiting_on__overlap=principals)
+    return Review.objects.filter(mine)
+
+
+def may_see(user: Any, reference: str) -> bool:
+    """Whether the user reviews, or has reviewed, any version."""
+    return concerning(user).filter(proposal__reference=reference).exists()
+
+
+def sees_as_reviewer(user: Any, review: Review) -> bool:
+    return directory().is_administrator(user) or may_see(user, review.proposal.reference)
+
+
+def visible_review(user: Any, proposal_id: Any) -> Review:
+    """For its reviewers, the people in it and administrators. To anyone else it does not exist."""
+    reviews = Review.objects.select_related("proposal__requester", "proposal__subject")
+    review = reviews.filter(pk=proposal_id).first()
+    if review is None or not (is_party(user, review) or sees_as_reviewer(user, review)):
+        raise Http404(_("There is no such proposal."))
+    return review
+
+
+def people_by_id(ids: Iterable[Any]) -> dict[str, Any]:
+    people = get_user_model()._default_manager.filter(pk__in=set(ids))
+    return {str(person.pk): person for person in sorted(people, key=name_of)}
+
+
+def reviewers_of(proposal: Proposal) -> list[Any]:
+    """The people it is waiting on; nobody once it is decided, or while nobody is eligible."""
+    return list(people_by_id(proposal.review.waiting_on).values())
+
+
+def decisions_of(proposal: Proposal) -> QuerySet[Decision]:
+    """Oldest first."""
+    return proposal.decisions.select_related("actor", "on_behalf_of").order_by("created_at")
+
+
+def versions_of(reference: str) -> list[Proposal]:
+    """Oldest first, each with its review and decisions."""
+    versions = Proposal.objects.filter(reference=reference).select_related("review")
+    decisions = Decision.objects.select_related("actor", "on_behalf_of").order_by("created_at")
+    return list(versions.order_by("version").prefetch_related(Prefetch("decisions", decisions)))
+
+
+def without_reviewer() -> QuerySet[Any]:
+    """People with no eligible supervisor and no fallback reviewer other than themselves.
+
+    Their requests go to the administrators, if there is another one.
+    """
+    people = directory()
+    unsupervised = people.people().exclude(pk__in=people.supervised())
+    fallback = people.among(people.reviewers(), current_policy().fallback_reviewers)
+    if len(fallback) > 1:
+        return unsupervised.none()
+    return unsupervised.filter(pk=fallback[0].pk) if fallback else unsupervised
+
+
+def stuck_reviews() -> QuerySet[Review]:
+    """Open, and either nobody can decide it or it has waited past the time for escalation."""
+    hours = current_policy().escalate_after_hours or 72
+    overdue = Q(opened_at__lte=timezone.now() - timedelta(hours=hours))
+    return Review.objects.filter(OPEN, overdue | Q(waiting_on=[]))
+
+
+def stand_ins_seen_by(user: Any) -> QuerySet[StandIn]:
+    stand_ins = StandIn.objects.select_related("principal", "deputy")
+    if directory().is_administrator(user):
+        return stand_ins
+    return stand_ins.filter(Q(principal=user) | Q(deputy=user))
+
+
+def notices_of(user: Any) -> QuerySet[Notice]:
+    return Notice.objects.filter(user=user).order_by("-pk")
+
+
+def unread_count(user: Any) -> int:
+    """At most 100, so that a neglected list costs no page any time."""
+    return Notice.objects.filter(user=user, read_at=None)[:100].count()
