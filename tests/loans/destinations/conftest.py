@@ -57,7 +57,7 @@ def radicale(tmp_path_factory):
     (folder / "users").write_text("{username}:{password}\n".format(**CALENDAR_ACCOUNT))
     (folder / "config").write_text(
         f"[server]\nhosts = 127.0.0.1:{port}\n[logging]\nlevel = critical\n"
-        f"[storage]\nfilesystem_folder = {folder}/store\n_filesystem_fsync = False\n"
+        f"[storage]\nfilesystem_folder = {folder}/store\n"
         f"[auth]\ntype = htpasswd\nhtpasswd_filename = {folder}/users\n"
         "htpasswd_encryption = plain\ndelay = 0\n"
     )
