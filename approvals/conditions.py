@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any
 
-from django.utils import formats, timezone
 from django.utils.translation import gettext as _
+
+from approvals.dates import when
 
 TIMES = ("valid_until", "latest_return")
 
@@ -21,6 +22,13 @@ def stored(conditions: Mapping[str, Any]) -> dict[str, str]:
     times = {name: time for name in TIMES if (time := time_of(given, name))}
     text = {"text": given["text"]} if "text" in given else {}
     return text | {name: time.astimezone(UTC).isoformat() for name, time in times.items()}
+
+
+def parsed(conditions: Mapping[str, str]) -> dict[str, Any]:
+    return {
+        **conditions,
+        **{name: time_of(conditions, name) for name in TIMES if name in conditions},
+    }
 
 
 def strictest(first: Mapping[str, str], second: Mapping[str, str]) -> dict[str, str]:
@@ -41,6 +49,5 @@ def describe(conditions: Mapping[str, str]) -> list[str]:
     described = [conditions["text"]] if "text" in conditions else []
     for name, sentence in sentences.items():
         if time := time_of(conditions, name):
-            shown = formats.date_format(timezone.localtime(time), "DATETIME_FORMAT")
-            described.append(sentence % {"time": shown})
+            described.append(sentence % {"time": when(time)})
     return described

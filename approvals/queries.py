@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 
 from approvals.directory import directory, name_of
 from approvals.entitlement import is_party
-from approvals.models import Decision, Notice, Proposal, Review, StandIn, Status
+from approvals.models import Decision, Proposal, Review, StandIn, Status
 from approvals.rows import current_policy
 
 OPEN = Q(status=Status.OPEN)
@@ -104,12 +104,3 @@ def stand_ins_seen_by(user: Any) -> QuerySet[StandIn]:
     if directory().is_administrator(user):
         return stand_ins
     return stand_ins.filter(Q(principal=user) | Q(deputy=user))
-
-
-def notices_of(user: Any) -> QuerySet[Notice]:
-    return Notice.objects.filter(user=user).order_by("-pk")
-
-
-def unread_count(user: Any) -> int:
-    """At most 100, so that a neglected list costs no page any time."""
-    return Notice.objects.filter(user=user, read_at=None)[:100].count()

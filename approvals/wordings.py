@@ -4,11 +4,11 @@ from collections.abc import Callable, Mapping
 from datetime import datetime
 from typing import Any
 
-from django.utils import formats, timezone
 from django.utils.functional import Promise
 from django.utils.translation import gettext_lazy as _
 
 from approvals.conditions import describe
+from approvals.dates import when
 from orchestration.wording import register, say
 
 Data = Mapping[str, Any]
@@ -32,12 +32,7 @@ def _explained(sentence: str | Promise) -> Callable[[Data], str]:
 
 
 def _appointed(data: Data) -> str:
-    times = {
-        name: formats.date_format(
-            timezone.localtime(datetime.fromisoformat(data[name])), "DATETIME_FORMAT"
-        )
-        for name in ("starts_at", "ends_at")
-    }
+    times = {name: when(datetime.fromisoformat(data[name])) for name in ("starts_at", "ends_at")}
     sentence = _("%(deputy)s stands in for %(principal)s from %(starts_at)s until %(ends_at)s.")
     return sentence % {**data, **times}
 
@@ -73,6 +68,7 @@ register(
     {
         "stand_in.appointed": _appointed,
         "stand_in.ended": _("%(deputy)s no longer stands in for %(principal)s."),
+        "proposal.awaiting_review": _("Waiting for a reviewer's decision."),
         "proposal.superseded": _("A newer version replaced it."),
         "proposal.expired": _("The approval ran out before it was used."),
         "proposal.policy_changed": _("The approval policy has changed since it was approved."),

@@ -139,7 +139,7 @@ def _check(case: Case, decision: Decision) -> None:
         raise ValidationError({"valid_until": _("Choose a time in the future.")})
     if check := case.kind.check_conditions:
         if decision.conditions:
-            check(decision.proposal, decision.conditions)
+            check(decision.proposal, terms.parsed(decision.conditions))
     elif "latest_return" in decision.conditions:
         raise ValidationError({"latest_return": _("This kind of request has nothing to return.")})
 

@@ -62,10 +62,11 @@ def _supersede(earlier: Case, proposal: Proposal) -> None:
 
 def _was_refused(proposal: Proposal) -> bool:
     """Sending it in again must not be a way round a person who said no."""
-    if proposal.version == 1 or proposal.facets.get("narrows"):
+    if proposal.version == 1:
         return False
-    decisions = Decision.objects.filter(proposal__reference=proposal.reference)
-    return decisions.exclude(verdict=Verdict.APPROVE).exists()
+    by_people = Decision.objects.filter(proposal__reference=proposal.reference, actor__isnull=False)
+    last = by_people.order_by("proposal__version", "created_at").last()
+    return last is not None and last.verdict != Verdict.APPROVE
 
 
 def _approve_by_policy(case: Case, earlier: Review | None) -> None:

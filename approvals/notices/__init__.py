@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from approvals.models import Notice
@@ -25,3 +26,12 @@ def mark_read(user: Any, up_to: int) -> None:
     """Only as far as the newest one seen, so that one which has just arrived stays unread."""
     unread = Notice.objects.filter(user=user, read_at=None, pk__lte=up_to)
     unread.update(read_at=timezone.now())
+
+
+def notices_of(user: Any) -> QuerySet[Notice]:
+    return Notice.objects.filter(user=user).order_by("-pk")
+
+
+def unread_count(user: Any) -> int:
+    """At most 100, so that a neglected list costs no page any time."""
+    return Notice.objects.filter(user=user, read_at=None)[:100].count()
