@@ -1,0 +1,1 @@
+"""Reads that the staff pages and the API share."""
