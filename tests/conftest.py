@@ -8,7 +8,11 @@ from hypothesis import settings as hypothesis_settings
 from tests.settings import CLUSTER, SCRATCH
 from tests.support.database import empty_tables
 
-pytest_plugins = ["tests.support.cast"]
+pytest_plugins = [
+    "tests.support.booking_service",
+    "tests.support.cast",
+    "tests.support.mail_server",
+]
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")

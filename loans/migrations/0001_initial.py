@@ -19,6 +19,26 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name='Person',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('password', models.CharField(max_length=128, verbose_name='password')),
+                ('last_login', models.DateTimeField(blank=True, null=True, verbose_name='last login')),
+                ('username', models.CharField(max_length=150, unique=True, verbose_name='username')),
+                ('name', models.CharField(blank=True, max_length=200, verbose_name='name')),
+                ('email', models.EmailField(blank=True, max_length=254, verbose_name='email')),
+                ('role', models.TextField(choices=[('staff', 'Staff'), ('supervisor', 'Supervisor'), ('desk', 'Desk'), ('admin', 'Administrator')], default='staff', verbose_name='role')),
+                ('is_active', models.BooleanField(default=True, verbose_name='active')),
+                ('language', models.TextField(blank=True, verbose_name='language')),
+                ('edited_fields', models.JSONField(blank=True, default=list)),
+                ('date_joined', models.DateTimeField(default=django.utils.timezone.now)),
+                ('supervisor', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='reports', to=settings.AUTH_USER_MODEL)),
+            ],
+            options={
+                'verbose_name_plural': 'people',
+            },
+        ),
+        migrations.CreateModel(
             name='Claim',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -67,24 +87,12 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name='Person',
+            name='CalendarFeed',
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('password', models.CharField(max_length=128, verbose_name='password')),
-                ('last_login', models.DateTimeField(blank=True, null=True, verbose_name='last login')),
-                ('username', models.CharField(max_length=150, unique=True, verbose_name='username')),
-                ('name', models.CharField(blank=True, max_length=200, verbose_name='name')),
-                ('email', models.EmailField(blank=True, max_length=254, verbose_name='email')),
-                ('role', models.TextField(choices=[('staff', 'Staff'), ('supervisor', 'Supervisor'), ('desk', 'Desk'), ('admin', 'Administrator')], default='staff', verbose_name='role')),
-                ('is_active', models.BooleanField(default=True, verbose_name='active')),
-                ('language', models.TextField(blank=True, verbose_name='language')),
-                ('edited_fields', models.JSONField(blank=True, default=list)),
-                ('date_joined', models.DateTimeField(default=django.utils.timezone.now)),
-                ('supervisor', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='reports', to=settings.AUTH_USER_MODEL)),
+                ('person', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='+', serialize=False, to=settings.AUTH_USER_MODEL)),
+                ('digest', models.TextField(unique=True)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
             ],
-            options={
-                'verbose_name_plural': 'people',
-            },
         ),
         migrations.CreateModel(
             name='Booking',
@@ -128,6 +136,7 @@ class Migration(migrations.Migration):
                 ('back_at', models.DateTimeField(null=True)),
                 ('condition', models.TextField(blank=True, choices=[('good', 'In order'), ('damaged', 'Damaged'), ('lost', 'Lost')])),
                 ('note', models.TextField(blank=True)),
+                ('exchanged', models.BooleanField(default=False)),
                 ('holder', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='custodies', to=settings.AUTH_USER_MODEL)),
             ],
             options={
@@ -166,6 +175,18 @@ class Migration(migrations.Migration):
                 ('updated_at', models.DateTimeField(auto_now=True, db_index=True)),
                 ('category', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='models', to='loans.category')),
             ],
+        ),
+        migrations.CreateModel(
+            name='Alias',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('phrase', models.CharField(max_length=100, verbose_name='phrase')),
+                ('updated_at', models.DateTimeField(auto_now=True)),
+                ('model', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='aliases', to='loans.equipmentmodel')),
+            ],
+            options={
+                'verbose_name_plural': 'aliases',
+            },
         ),
         migrations.CreateModel(
             name='Kit',
@@ -213,7 +234,9 @@ class Migration(migrations.Migration):
                 ('reference', models.TextField(default=loans.models.loans.new_reference)),
                 ('unit_ids', django.contrib.postgres.fields.ArrayField(base_field=models.BigIntegerField(), default=list, size=None)),
                 ('cancel_asked_at', models.DateTimeField(null=True)),
+                ('cancel_why', models.JSONField(null=True)),
                 ('returned_at', models.DateTimeField(null=True)),
+                ('reminded', models.TextField(blank=True)),
                 ('submission_key', models.TextField(null=True)),
                 ('submission_digest', models.TextField(blank=True)),
                 ('updated_at', models.DateTimeField(auto_now=True)),

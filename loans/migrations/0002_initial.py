@@ -67,12 +67,12 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name='loan',
             name='request',
-            field=models.ForeignKey(db_index=False, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='loans.loanrequest'),
+            field=models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='loans.loanrequest'),
         ),
         migrations.AddField(
             model_name='unit',
             name='model',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='units', to='loans.equipmentmodel'),
+            field=models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name='units', to='loans.equipmentmodel'),
         ),
         migrations.AddField(
             model_name='downtime',
@@ -98,6 +98,10 @@ class Migration(migrations.Migration):
             constraint=models.UniqueConstraint(django.db.models.functions.text.Lower('name'), name='one_model_per_name'),
         ),
         migrations.AddConstraint(
+            model_name='alias',
+            constraint=models.UniqueConstraint(django.db.models.functions.text.Lower('phrase'), models.F('model'), name='one_alias_per_phrase_and_model'),
+        ),
+        migrations.AddConstraint(
             model_name='kititem',
             constraint=models.UniqueConstraint(fields=('kit', 'model'), name='one_line_per_model'),
         ),
@@ -107,7 +111,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddConstraint(
             model_name='booking',
-            constraint=models.UniqueConstraint(condition=models.Q(('action__in', ['book', 'change'])), fields=('proposal', 'destination'), name='version_carried_out_once'),
+            constraint=models.UniqueConstraint(condition=models.Q(('action__in', ['book', 'change']), models.Q(('status', 'failed'), _negated=True)), fields=('proposal', 'destination'), name='version_carried_out_once'),
         ),
         migrations.AddConstraint(
             model_name='booking',
@@ -131,7 +135,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='loanrequest',
-            index=models.Index(condition=models.Q(('state__in', ['approved', 'needs_information', 'ready_for_review'])), fields=['ends_at'], name='request_waiting'),
+            index=models.Index(condition=models.Q(('state__in', ['approved', 'committing', 'needs_information', 'ready_for_review', 'received', 'reconciling'])), fields=['ends_at'], name='request_waiting'),
         ),
         migrations.AddIndex(
             model_name='loan',
@@ -149,6 +153,10 @@ class Migration(migrations.Migration):
             model_name='loan',
             index=models.Index(condition=models.Q(('state__in', ['cancelled', 'expired', 'rejected', 'returned']), _negated=True), fields=['state', 'ends_at'], name='loan_by_end'),
         ),
+        migrations.AddIndex(
+            model_name='loan',
+            index=models.Index(condition=models.Q(('why__in', ['loan.adjust_failed', 'loan.release_failed', 'loan.service_failed'])), fields=['id'], name='loan_needs_recovery'),
+        ),
         migrations.AddConstraint(
             model_name='loan',
             constraint=models.UniqueConstraint(fields=('reference',), name='one_loan_per_reference'),
@@ -165,9 +173,17 @@ class Migration(migrations.Migration):
             model_name='loan',
             trigger=pgtrigger.compiler.Trigger(name='confirmed_needs_receipt', sql=pgtrigger.compiler.UpsertTriggerSql(condition='WHEN (NEW."state" = \'confirmed\')', func="\n                    IF NOT EXISTS (\n                        SELECT FROM orchestration_operationreceipt receipt\n                        JOIN orchestration_operation operation\n                          ON operation.id = receipt.operation_id\n                        WHERE receipt.id = NEW.receipt_id AND operation.reference = NEW.reference\n                    ) THEN\n                        RAISE check_violation USING MESSAGE = 'A confirmed loan needs its receipt';\n                    END IF;\n                    RETURN NEW;\n                ", hash='0e9f964040e28770cdebc1d6e1c0846e9c6619aa', operation='INSERT OR UPDATE', pgid='pgtrigger_confirmed_needs_receipt_837c0', table='loans_loan', when='BEFORE')),
         ),
+        migrations.AddIndex(
+            model_name='unit',
+            index=models.Index(fields=['model', 'id'], name='unit_by_model'),
+        ),
         migrations.AddConstraint(
             model_name='unit',
             constraint=models.UniqueConstraint(django.db.models.functions.text.Lower('tag'), name='one_unit_per_tag'),
+        ),
+        migrations.AddIndex(
+            model_name='custody',
+            index=models.Index(condition=models.Q(('back_at__isnull', True)), fields=['due_at'], name='custody_due'),
         ),
         migrations.AddConstraint(
             model_name='custody',

@@ -85,7 +85,7 @@ class Booking(models.Model):
             models.UniqueConstraint(fields=["key"], name="one_booking_per_operation"),
             models.UniqueConstraint(
                 fields=["proposal", "destination"],
-                condition=Q(action__in=["book", "change"]),
+                condition=Q(action__in=["book", "change"]) & ~Q(status="failed"),
                 name="version_carried_out_once",
             ),
             models.UniqueConstraint(
@@ -146,9 +146,14 @@ class Custody(models.Model):
     back_at = models.DateTimeField(null=True)
     condition = models.TextField(choices=Condition, blank=True)
     note = models.TextField(blank=True)
+    # It came back in exchange for another unit, so the borrower still has one.
+    exchanged = models.BooleanField(default=False)
 
     class Meta:
         verbose_name_plural = "custodies"
+        indexes = [
+            models.Index(fields=["due_at"], condition=Q(back_at__isnull=True), name="custody_due")
+        ]
         constraints = [
             models.UniqueConstraint(
                 fields=["unit"], condition=Q(back_at__isnull=True), name="one_holder_per_unit"

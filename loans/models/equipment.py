@@ -50,7 +50,7 @@ class EquipmentModel(models.Model):
 class Unit(models.Model):
     tag = models.CharField(_("asset tag"), max_length=100)
     name = models.CharField(_("name"), max_length=200, blank=True)
-    model = models.ForeignKey(EquipmentModel, models.PROTECT, related_name="units")
+    model = models.ForeignKey(EquipmentModel, models.PROTECT, related_name="units", db_index=False)
     location = models.CharField(_("location"), max_length=200, blank=True)
     serial = models.CharField(_("serial number"), max_length=200, blank=True)
     # What the last import said, so that a re-import applies only what the file changed.
@@ -58,6 +58,7 @@ class Unit(models.Model):
     updated_at = models.DateTimeField(auto_now=True, db_index=True)
 
     class Meta:
+        indexes = [models.Index(fields=["model", "id"], name="unit_by_model")]
         constraints = [models.UniqueConstraint(Lower("tag"), name="one_unit_per_tag")]
 
     def __str__(self) -> str:

@@ -9,11 +9,14 @@ from django.utils import timezone
 
 from approvals.models import Proposal
 from loans.models.people import Person
-from loans.states import FINISHED, State
+from loans.states import FINISHED, IN_FLIGHT, WAITING, State
 from orchestration.models import OperationReceipt
 
 # No vowels and no look-alikes, so a reference spells nothing and survives being read aloud.
 ALPHABET = "23456789BCDFGHJKMNPQRSTVWXZ"
+
+# Reasons for which a loan waits for the responsible person's choice.
+NEEDS_RECOVERY = ["loan.adjust_failed", "loan.release_failed", "loan.service_failed"]
 
 
 def new_reference() -> str:
@@ -47,9 +50,7 @@ class Loan(Terms):
     requester = models.ForeignKey(Person, models.PROTECT, related_name="+", db_index=False)
     borrower = models.ForeignKey(Person, models.PROTECT, related_name="loans", db_index=False)
     # The request that the loan's state describes, and a later one that would alter its booking.
-    request = models.ForeignKey(
-        "LoanRequest", models.PROTECT, null=True, related_name="+", db_index=False
-    )
+    request = models.ForeignKey("LoanRequest", models.PROTECT, related_name="+", db_index=False)
     change = models.ForeignKey(
         "LoanRequest", models.PROTECT, null=True, related_name="+", db_index=False
     )
@@ -59,7 +60,10 @@ class Loan(Terms):
         OperationReceipt, models.PROTECT, null=True, related_name="+", db_index=False
     )
     cancel_asked_at = models.DateTimeField(null=True)
+    cancel_why = models.JSONField(null=True)
     returned_at = models.DateTimeField(null=True)
+    # The last reminder and the request whose due time it named, so that none is sent twice.
+    reminded = models.TextField(blank=True)
     submission_key = models.TextField(null=True)
     submission_digest = models.TextField(blank=True)
     updated_at = models.DateTimeField(auto_now=True)
@@ -73,6 +77,9 @@ class Loan(Terms):
                 fields=["state", "ends_at"],
                 condition=~Q(state__in=sorted(FINISHED)),
                 name="loan_by_end",
+            ),
+            models.Index(
+                fields=["id"], condition=Q(why__in=NEEDS_RECOVERY), name="loan_needs_recovery"
             ),
         ]
         constraints = [
@@ -117,9 +124,11 @@ class Loan(Terms):
     @property
     def latest(self) -> "LoanRequest":
         """The request that an edit or an answer builds on."""
-        latest = self.change or self.request
-        assert latest is not None
-        return latest
+        return self.open_change or self.request
+
+    @property
+    def open_change(self) -> "LoanRequest | None":
+        return self.change if self.change and self.change.state not in FINISHED else None
 
 
 class LoanRequest(Terms):
@@ -141,7 +150,7 @@ class LoanRequest(Terms):
         indexes = [
             models.Index(
                 fields=["ends_at"],
-                condition=Q(state__in=["approved", "needs_information", "ready_for_review"]),
+                condition=Q(state__in=sorted(WAITING | IN_FLIGHT)),
                 name="request_waiting",
             )
         ]

@@ -1,4 +1,6 @@
 import django.contrib.postgres.fields
+import django.contrib.postgres.indexes
+import django.contrib.postgres.search
 import django.core.serializers.json
 import django.db.models.deletion
 import django.utils.timezone
@@ -183,6 +185,18 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name='auditentry',
             index=models.Index(condition=models.Q(('manual', True)), fields=['id'], name='audit_manual'),
+        ),
+        migrations.AddIndex(
+            model_name='auditentry',
+            index=models.Index(condition=models.Q(('manual', True)), fields=['actor', 'id'], name='audit_by_actor'),
+        ),
+        migrations.AddIndex(
+            model_name='auditentry',
+            index=django.contrib.postgres.indexes.GinIndex(models.Func(models.F('reference'), output_field=django.contrib.postgres.search.SearchVectorField(), template='(\n            to_tsvector(\'simple\', %(expressions)s || \' \' || translate(code, \'._\', \'  \'))\n            || jsonb_to_tsvector(\'simple\', data - \'proposal\' - \'digest\' - \'operation\', \'"string"\'))'), condition=models.Q(('manual', True)), name='audit_words'),
+        ),
+        migrations.AddIndex(
+            model_name='auditentry',
+            index=models.Index(fields=['code', 'at'], name='audit_by_code'),
         ),
         pgtrigger.migrations.AddTrigger(
             model_name='auditentry',

@@ -1,9 +1,22 @@
 from django.conf import settings
+from django.contrib.postgres.indexes import GinIndex
+from django.contrib.postgres.search import SearchVectorField
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db import models
 from django.utils import timezone
 
 from orchestration.models.immutable import append_only
+
+
+def searchable_words() -> models.Func:
+    """The words of an entry, for the log's search. Ids would only bloat the index."""
+    return models.Func(
+        models.F("reference"),
+        template="""(
+            to_tsvector('simple', %(expressions)s || ' ' || translate(code, '._', '  '))
+            || jsonb_to_tsvector('simple', data - 'proposal' - 'digest' - 'operation', '"string"'))""",
+        output_field=SearchVectorField(),
+    )
 
 
 class AuditEntry(models.Model):
@@ -24,6 +37,11 @@ class AuditEntry(models.Model):
         indexes = [
             models.Index(fields=["reference", "id"], name="audit_by_reference"),
             models.Index(fields=["id"], condition=models.Q(manual=True), name="audit_manual"),
+            models.Index(
+                fields=["actor", "id"], condition=models.Q(manual=True), name="audit_by_actor"
+            ),
+            GinIndex(searchable_words(), condition=models.Q(manual=True), name="audit_words"),
+            models.Index(fields=["code", "at"], name="audit_by_code"),
         ]
         triggers = [append_only()]
 

@@ -1,0 +1,37 @@
+"""Calling a loan off, whoever or whatever asks for it."""
+
+from typing import Any
+
+from django.utils import timezone
+
+from loans import runs
+from loans.claims import hold
+from loans.models import Loan, Person
+from loans.progress import move, note, tell
+from loans.states import State
+from orchestration import wake
+
+
+def begin_cancelling(loan: Loan, why: str, actor: Person | None = None, **data: Any) -> None:
+    """At once if nothing was or may have been booked; else the destinations must confirm it."""
+    note(loan, why, actor, **data)
+    loan.cancel_asked_at = timezone.now()
+    loan.cancel_why = {"code": why, "data": data}
+    asked = ["cancel_asked_at", "cancel_why"]
+    if loan.open_change:
+        runs.close(loan.open_change, why)
+    if loan.state == State.CONFIRMED:
+        move(loan, State.CANCELLING, saving=asked)
+        # Its run may be waiting to retry a linked service, which the gate now refuses.
+        wake(*filter(None, [loan.request.run_id]))
+    elif runs.close(loan.request, why):
+        loan.unit_ids = []
+        move(loan, State.CANCELLED, saving=[*asked, "unit_ids"])
+        hold(loan)
+        note(loan, "loan.cancelled")
+        told = {loan.borrower_id, loan.requester_id} - {actor and actor.pk}
+        tell(loan, "loan.notice.cancelled", to=told)
+        return
+    else:
+        loan.save(update_fields=[*asked, "updated_at"])
+    runs.start_cancellation(loan)

@@ -1,0 +1,44 @@
+"""The desk's people, as approvals needs to know them."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.conf import settings
+from django.db.models import F, QuerySet
+
+from approvals.directory import Directory
+from approvals.drafts import Draft
+from loans.models import Category, Person, Role, Unit
+
+REVIEWING_ROLES = [Role.SUPERVISOR, Role.DESK, Role.ADMIN]
+
+
+class DeskDirectory(Directory):
+    def supervisors(self, user_id: Any, draft: Draft) -> Iterable[Any]:
+        supervised = Person.objects.filter(pk=user_id, supervisor__isnull=False)
+        return supervised.values_list("supervisor", flat=True)
+
+    def people(self) -> QuerySet[Person]:
+        return Person.objects.filter(is_active=True)
+
+    def reviewers(self) -> QuerySet[Person]:
+        return Person.objects.filter(is_active=True, role__in=REVIEWING_ROLES)
+
+    def administrators(self) -> QuerySet[Person]:
+        return Person.objects.filter(is_active=True, role=Role.ADMIN)
+
+    def counter_staff(self) -> QuerySet[Person]:
+        return Person.objects.filter(is_active=True, role__in=[Role.DESK, Role.ADMIN])
+
+    def supervised(self) -> QuerySet[Person]:
+        return self.people().filter(supervisor__in=self.reviewers()).exclude(supervisor=F("pk"))
+
+    def language(self, user: Any) -> str:
+        return user.language or settings.LANGUAGE_CODE
+
+    def facet_choices(self) -> dict[str, list[str]]:
+        locations = Unit.objects.exclude(location="").order_by("location").distinct()
+        return {
+            "categories": list(Category.objects.order_by("name").values_list("name", flat=True)),
+            "locations": list(locations.values_list("location", flat=True)),
+        }

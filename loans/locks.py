@@ -1,0 +1,33 @@
+"""Row locks, in the one order: loan, proposal, equipment models by id, operation, runs by id."""
+
+from collections.abc import Iterable
+
+from django.http import Http404
+
+from loans.models import EquipmentModel, Loan, LoanRequest
+
+
+def lock_loan(reference: str) -> Loan:
+    """Guards the loan with its requests, bookings, claims and custody.
+
+    Nothing is joined: after waiting for a lock, PostgreSQL rereads only the locked row.
+    """
+    if "\0" not in reference:
+        for loan in Loan.objects.select_for_update(no_key=True).filter(reference=reference):
+            return loan
+    raise Http404
+
+
+def request_of(loan: Loan, request_id: int) -> LoanRequest:
+    """The same object that the locked loan holds, so that both see each other's changes."""
+    if request_id == loan.request_id:
+        return loan.request
+    if loan.change and request_id == loan.change_id:
+        return loan.change
+    return loan.requests.get(pk=request_id)
+
+
+def lock_models(ids: Iterable[int]) -> list[EquipmentModel]:
+    """Whoever claims a unit, hands it over or takes it out of service holds its model's lock."""
+    models = EquipmentModel.objects.filter(pk__in=set(ids)).select_related("category")
+    return list(models.select_for_update(no_key=True, of=["self"]).order_by("pk"))

@@ -1,0 +1,68 @@
+"""Short ways to bring a loan to a state. Each runs the engine until nothing is due."""
+
+import time
+from datetime import timedelta
+
+from django.utils import timezone
+from orchestration.testing import drain
+
+from approvals.actions import decide
+from loans.actions.requests import submit
+from loans.models import Loan
+from loans.terms import Ask
+
+
+def at(days=0, hour=10, minute=0):
+    """A time of day in UTC, some days from today."""
+    today = timezone.now().replace(hour=hour, minute=minute, second=0, microsecond=0)
+    return today + timedelta(days=days)
+
+
+def lines(*items):
+    """A string is one unit of that model."""
+    return [{"model": item, "quantity": 1} if isinstance(item, str) else item for item in items]
+
+
+def settled(loan):
+    """The loan as it stands once the engine has nothing more to do."""
+    drain()
+    return Loan.objects.get(pk=loan.pk)
+
+
+def ask(person, *items, start=None, end=None, reason="Open day", **options):
+    start = start or at(2)
+    wanted = Ask(lines(*items or ["EOS 90D"]), start, end or start + timedelta(days=1), reason)
+    return settled(submit(person, wanted, **options))
+
+
+def give(loan, verdict, by=None, **options):
+    """Decide on the loan's latest proposal, without running the engine."""
+    proposal = Loan.objects.get(pk=loan.pk).latest.proposal
+    reviewer = by or loan.borrower.supervisor
+    return decide(reviewer, proposal.pk, verdict=verdict, digest=proposal.digest, **options)
+
+
+def approve(loan, by=None, **options):
+    give(loan, "approve", by, **options)
+    return settled(loan)
+
+
+def booked(person, *items, **options):
+    loan = approve(ask(person, *items, **options))
+    assert loan.state == "confirmed", (loan.state, loan.why)
+    return loan
+
+
+def booked_from_now(person, *items, hours=4):
+    """Ready to be handed over."""
+    now = timezone.now().replace(microsecond=0)
+    return booked(person, *items, start=now, end=now + timedelta(hours=hours))
+
+
+def eventually(loan, state, deadline=60):
+    """Keep running the engine, through its timers, until the loan is in this state."""
+    give_up = time.monotonic() + deadline
+    while (loan := settled(loan)).state != state:
+        assert time.monotonic() < give_up, (loan.state, loan.why)
+        time.sleep(0.05)
+    return loan
