@@ -55,9 +55,10 @@ class Receipt:
 
 @dataclass(frozen=True)
 class Done:
-    """An operation that took effect, as its compensation receives it."""
+    """An operation that took effect, as its compensation receives it. Values are JSON."""
 
     key: str
+    intent: Any
     payload: Any
     receipt: Receipt
 
