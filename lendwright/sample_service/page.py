@@ -23,7 +23,12 @@ SWITCHES = {
     "no_deduplication": ("Forget keys", "A request that is sent again is booked again."),
 }
 ACTIONS = {"look_up": "Look-up", "list": "Listing"}
-OUTCOMES = FAULTS | {"": "Answered", "down": "Down: answered 503", "no_lookup": "Not offered"}
+OUTCOMES = FAULTS | {
+    "": "Answered",
+    "down": "Down: answered 503",
+    "no_lookup": "Not offered",
+    "lost_key": "Answered 503",
+}
 
 
 def whole(service: Service) -> Answer:

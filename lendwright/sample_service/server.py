@@ -106,10 +106,9 @@ class Handler(BaseHTTPRequestHandler):
         if switches.down:
             service.note(action, key, "down")
             return problem(503, "The booking service is down.")
-        if self.command == "GET":
-            service.note(action, key, "" if action == "list" or switches.lookup else "no_lookup")
-            if action == "look_up":
-                return service.look_up(key)
+        if action == "look_up":
+            return service.look_up(key)
+        if action == "list":
             return service.listing(instant(query.get("ends_after", "1970-01-01T00:00Z")))
         if not key:
             return problem(400, "The Idempotency-Key header is missing.")

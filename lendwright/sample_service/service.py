@@ -59,10 +59,16 @@ class Service:
 
     def look_up(self, key: str) -> Answer:
         if not self.switches.lookup:
+            self.note("look_up", key, "no_lookup")
             return problem(404, "This service offers no look-up.")
+        if self.store.has_lost(key):
+            self.note("look_up", key, "lost_key")
+            return problem(503, "This key cannot be looked up.")
+        self.note("look_up", key, "")
         return Answer(200, {"results": self.store.acted_on_by(key)})
 
     def listing(self, ends_after: datetime) -> Answer:
+        self.note("list", "", "")
         if not self.switches.listing:
             return problem(404, "This service offers no listing.")
         later = [b for b in self.store.bookings() if instant(b["ends_at"]) > ends_after]
@@ -93,6 +99,8 @@ class Service:
                     late = (write, released, delay)
                     threading.Thread(target=self._land, args=late, daemon=True).start()
                     return None
+                case "lose_reply_and_key":
+                    self.store.lose(write.key)
             answer = self._apply(write)
         return self._spoil(answer, fault, released)
 
@@ -117,7 +125,7 @@ class Service:
 
     def _spoil(self, answer: Answer, fault: str, released: threading.Event) -> Answer | None:
         match fault:
-            case "lose_reply":
+            case "lose_reply" | "lose_reply_and_key":
                 return None
             case "error_after":
                 return problem(500, "Something went wrong.")

@@ -15,6 +15,7 @@ PRAGMA synchronous = NORMAL;
 CREATE TABLE IF NOT EXISTS history (
     number INTEGER PRIMARY KEY, at REAL, action TEXT, key TEXT, id TEXT, booking TEXT
 );
+CREATE TABLE IF NOT EXISTS lost_keys (key TEXT);
 CREATE INDEX IF NOT EXISTS by_key ON history (key);
 CREATE INDEX IF NOT EXISTS by_id ON history (id);
 """
@@ -34,6 +35,15 @@ class Store:
                 "INSERT INTO history (at, action, key, id, booking) VALUES (?, ?, ?, ?, ?)",
                 (time.time(), action, key, booking["id"], json.dumps(booking)),
             )
+
+    def lose(self, key: str) -> None:
+        with self.lock:
+            self._database.execute("INSERT INTO lost_keys VALUES (?)", (key,))
+
+    def has_lost(self, key: str) -> bool:
+        with self.lock:
+            found = self._database.execute("SELECT 1 FROM lost_keys WHERE key = ?", (key,))
+            return found.fetchone() is not None
 
     def next_id(self) -> str:
         with self.lock:

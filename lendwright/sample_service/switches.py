@@ -7,6 +7,7 @@ from typing import Any
 # Each applies to one write. Those in the first group strike after the write has been accepted.
 FAULTS = {
     "lose_reply": "Accepted; the reply was lost",
+    "lose_reply_and_key": "Accepted; the reply was lost, and look-ups of this key will fail",
     "error_after": "Accepted; answered 500",
     "garble_reply": "Accepted; the reply was garbled",
     "wrong_reply": "Accepted; answered with someone else's booking",
