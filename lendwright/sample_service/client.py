@@ -60,6 +60,9 @@ class SampleService:
     def fail_next(self, *faults: str) -> None:
         self.set(next=list(faults))
 
+    def faults_to_come(self) -> list[str]:
+        return self._call("GET", "/control")["next"]
+
     def release(self) -> None:
         self._call("POST", "/control/release")
 
