@@ -4,11 +4,19 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any
 
+from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
 from approvals.dates import when
 
 TIMES = ("valid_until", "latest_return")
+
+
+def check_times(**times: datetime | None) -> None:
+    """Times near the ends of the calendar overflow when they are shown in another zone."""
+    for name, time in times.items():
+        if time and not 2000 <= time.year < 2200:
+            raise ValidationError({name: _("Check the year of this date.")})
 
 
 def time_of(conditions: Mapping[str, Any], name: str) -> datetime | None:
@@ -20,6 +28,7 @@ def stored(conditions: Mapping[str, Any]) -> dict[str, str]:
     """Only what is set. Times may be given as datetimes."""
     given = {name: value for name, value in conditions.items() if value}
     times = {name: time for name in TIMES if (time := time_of(given, name))}
+    check_times(**times)
     text = {"text": given["text"]} if "text" in given else {}
     return text | {name: time.astimezone(UTC).isoformat() for name, time in times.items()}
 

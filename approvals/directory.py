@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
+from datetime import tzinfo
 from functools import reduce
 from operator import or_
 from typing import Any
@@ -10,6 +11,7 @@ from django.conf import settings
 from django.contrib.auth import get_user_model
 from django.core.exceptions import ValidationError
 from django.db.models import Q, QuerySet
+from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from approvals.drafts import Draft
@@ -77,6 +79,10 @@ class Directory:
     def language(self, user: Any) -> str:
         """The language of this person's mail."""
         return settings.LANGUAGE_CODE
+
+    def time_zone(self, user: Any) -> tzinfo:
+        """The zone of the times in this person's mail."""
+        return timezone.get_default_timezone()
 
     def facet_choices(self) -> dict[str, list[str]]:
         """The names that the policy editor offers."""

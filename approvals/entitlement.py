@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 from approvals import rows
 from approvals.directory import directory
 from approvals.models import Review
+from approvals.seats import Route
 
 
 def require_administrator(user: Any) -> None:
@@ -18,6 +19,11 @@ def require_administrator(user: Any) -> None:
 
 def is_reviewer(user_id: Any) -> bool:
     return directory().reviewers().filter(pk=user_id).exists()
+
+
+def require_reviewer(user: Any) -> None:
+    if not (directory().is_administrator(user) or is_reviewer(user.pk)):
+        raise PermissionDenied(_("This is for people who review requests."))
 
 
 def is_party(user: Any, review: Review) -> bool:
@@ -33,6 +39,12 @@ def speaks_for(user: Any, review: Review, people: Collection[str]) -> str | None
         return me
     principals = [principal for deputy, principal in rows.stand_ins(people) if deputy == me]
     return principals[0] if principals and is_reviewer(me) else None
+
+
+def decides_as(user: Any, review: Review, found: Route) -> str | None:
+    """In whose name the user may decide an open review now, if in anyone's."""
+    has_approved = any(str(user.pk) in approval for approval in review.approvals)
+    return None if has_approved else speaks_for(user, review, found.waiting_on)
 
 
 def has_a_say_in_approval(user: Any, review: Review) -> bool:

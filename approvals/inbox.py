@@ -1,10 +1,12 @@
 """One person's queues."""
 
 from dataclasses import dataclass
+from datetime import timedelta
 from functools import cached_property
 from typing import Any
 
 from django.db.models import Count, Q, QuerySet
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from approvals.directory import directory
@@ -17,6 +19,8 @@ QUEUES = {
     "stand_in": _("Standing in"),
     "decided": _("Decided"),
 }
+MOST_WORDS = 8
+URGENT_FIRST = ("urgent_at", "opened_at", "pk")
 WITH_PEOPLE = ("proposal__requester", "proposal__subject")
 
 
@@ -24,6 +28,8 @@ WITH_PEOPLE = ("proposal__requester", "proposal__subject")
 class Inbox:
     user: Any
     search: str = ""
+    # Keep only what is due within this many days.
+    due_within: int | None = None
 
     @cached_property
     def _principals(self) -> list[str]:
@@ -40,7 +46,7 @@ class Inbox:
     def _matching(self) -> Q:
         """Every word must be in the title, the reference or the name of the person it is for."""
         matching = Q()
-        for word in self.search.split():
+        for word in self.search.split()[:MOST_WORDS]:
             matching &= (
                 Q(proposal__title__icontains=word)
                 | Q(proposal__reference__icontains=word)
@@ -58,12 +64,14 @@ class Inbox:
                 & ~Q(proposal__parties__contains=[me])
                 & ~Q(approvals__contains=[[me]])
             )
+        if self.due_within:
+            mine &= Q(proposal__due_at__lte=timezone.now() + timedelta(days=self.due_within))
         return Review.objects.filter(OPEN, mine, self._matching())
 
     def waiting(self, queue: str = "to_review") -> QuerySet[Review]:
         """Most urgent first. The other two queues are parts of `to_review`."""
         reviews = self._waiting().filter(self._filters[queue])
-        return reviews.select_related(*WITH_PEOPLE).order_by("urgent_at", "opened_at", "pk")
+        return reviews.select_related(*WITH_PEOPLE).order_by(*URGENT_FIRST)
 
     def decided(self) -> QuerySet[Decision]:
         decisions = Decision.objects.filter(self._matching(), actor=self.user)
@@ -76,7 +84,9 @@ class Inbox:
     def next_after(self, decided: Proposal, queue: str = "to_review") -> Any:
         """The id of the review to open next: further down the queue, or else its first."""
         others = self.waiting(queue).exclude(pk=decided.pk).values_list("pk", flat=True)
-        return others.filter(urgent_at__gte=decided.review.urgent_at).first() or others.first()
+        due, opened = decided.review.urgent_at, decided.review.opened_at
+        below = Q(urgent_at__gt=due) | Q(urgent_at=due, opened_at__gte=opened)
+        return others.filter(below).first() or others.first()
 
 
 def waiting_count(user: Any) -> int:

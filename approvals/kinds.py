@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 from approvals.models import Decision, Proposal, Review
 from orchestration.models import Operation
 
+PASSAGE = 80
 NOTHING_HAPPENED = ["pending", "stalled", "failed", "closed"]
 
 
@@ -53,7 +54,9 @@ def _flatten(value: Any, path: tuple[str, ...]) -> Iterator[tuple[str, str]]:
 
 def json_fields(content: Mapping[str, Any]) -> list[tuple[str, str]]:
     """A labelled line for every value, however deep: nothing is approved unseen."""
-    return list(_flatten(content, ())) if content else []
+    lines = list(_flatten(content, ())) if content else []
+    # PostgreSQL keeps no key order, so at least put the passages after the short values.
+    return sorted(lines, key=lambda line: len(line[1]) > PASSAGE)
 
 
 @dataclass(frozen=True)
@@ -68,6 +71,8 @@ class Kind:
     fields: Callable[[Any], Sequence[tuple[Any, str]]] = json_fields
     evidence_template: str = ""
     evidence: Callable[[Proposal], dict[str, Any]] | None = None
+    # The same evidence as JSON, for the API.
+    evidence_data: Callable[[Proposal], dict[str, Any]] | None = None
     suggestion_form: type[Form] | None = None
     # Raises ValidationError. A kind without it takes no `latest_return`, which nothing would check.
     check_conditions: Callable[[Proposal, dict[str, Any]], object] | None = None

@@ -14,13 +14,16 @@ People = tuple[str, ...]
 
 
 class Group(BaseModel):
-    """People who review, in the supervisor's place, whatever has one of these names."""
+    """People who review, in the supervisor's place, anything in these categories or locations."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
 
-    by: Literal["categories", "locations"]
-    names: tuple[str, ...] = Field(min_length=1)
+    categories: tuple[str, ...] = ()
+    locations: tuple[str, ...] = ()
     reviewers: People = Field(min_length=1)
+
+    def names(self, facet: str) -> set[str]:
+        return _folded(getattr(self, facet))
 
 
 @dataclass(frozen=True)
@@ -57,11 +60,13 @@ class Policy(BaseModel):
 
     def demands(self, facets: Mapping[str, Any]) -> list[Demand]:
         named = {by: _folded(facets.get(by, ())) for by in ("categories", "locations")}
-        groups = [group for group in self.groups if named[group.by] & _folded(group.names)]
+        groups = [
+            group for group in self.groups if any(named[by] & group.names(by) for by in named)
+        ]
         demands = [Demand("group", group.reviewers) for group in groups]
         # One item that a group reviews must not carry the rest past the supervisor.
         all_in_groups = any(
-            names and names <= _folded(n for group in groups if group.by == by for n in group.names)
+            names and names <= {name for group in groups for name in group.names(by)}
             for by, names in named.items()
         )
         if facets.get("exception"):

@@ -1,8 +1,9 @@
 """Reads."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import timedelta
 from typing import Any
+from uuid import UUID
 
 from django.contrib.auth import get_user_model
 from django.db.models import Prefetch, Q, QuerySet
@@ -12,7 +13,7 @@ from django.utils.translation import gettext as _
 
 from approvals.directory import directory, name_of
 from approvals.entitlement import is_party
-from approvals.models import Decision, Proposal, Review, StandIn, Status
+from approvals.models import Decision, PolicyVersion, Proposal, Review, StandIn, Status
 from approvals.rows import current_policy
 
 OPEN = Q(status=Status.OPEN)
@@ -104,3 +105,14 @@ def stand_ins_seen_by(user: Any) -> QuerySet[StandIn]:
     if directory().is_administrator(user):
         return stand_ins
     return stand_ins.filter(Q(principal=user) | Q(deputy=user))
+
+
+def decided_by(user: Any, ids: Sequence[UUID]) -> list[Proposal]:
+    """Those of these proposals that the user has decided, in the order given."""
+    decided = Decision.objects.filter(actor=user, proposal__in=ids).values("proposal")
+    found = Proposal.objects.filter(pk__in=decided).select_related("review", "subject")
+    return sorted(found, key=lambda proposal: ids.index(proposal.pk)) if ids else []
+
+
+def policy_versions() -> QuerySet[PolicyVersion]:
+    return PolicyVersion.objects.select_related("author").order_by("-version")

@@ -104,6 +104,17 @@ def commit(proposal_id: Any) -> None:
     _fetch(sql, timezone.now(), proposal_id)
 
 
+def stop_asking(proposal_id: Any) -> None:
+    """Nobody needs a mail, or an unread notice, about a review that has closed."""
+    sql = """
+        UPDATE approvals_notice SET read_at = %s, mail_due = false WHERE id IN (
+            SELECT id FROM approvals_notice WHERE asks_about = %s AND read_at IS NULL
+            FOR UPDATE SKIP LOCKED
+        ) RETURNING 1
+    """
+    _fetch(sql, timezone.now(), proposal_id)
+
+
 @cache
 def _statement(model: type[models.Model], adding: bool) -> tuple[str, list[Any]]:
     meta = model._meta

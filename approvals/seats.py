@@ -23,6 +23,9 @@ class Route:
     seats: Sequence[Seat]
     approvals: Sequence[Approval] = ()
 
+    def after(self, actor: str, principal: str) -> "Route":
+        return Route(self.seats, [*self.approvals, (actor, principal)])
+
     @property
     def people(self) -> set[str]:
         return {person for seat in self.seats for person in seat.people}

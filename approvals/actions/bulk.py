@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 from uuid import UUID
 
-from django.core.exceptions import PermissionDenied
+from django.core.exceptions import PermissionDenied, ValidationError
 from django.http import Http404
+from django.utils.translation import gettext as _
 
 from approvals.actions.deciding import decide
 from approvals.models import Decision
@@ -21,6 +22,8 @@ def decide_many(
 
     A comment that will not do is refused at the first proposal, before anything is recorded.
     """
+    if not 0 < len(digests) <= MAX_AT_ONCE:
+        raise ValidationError(_("Choose from 1 to %(limit)d requests.") % {"limit": MAX_AT_ONCE})
     results: dict[UUID, Decision | Exception] = {}
     for proposal_id, digest in digests.items():
         try:

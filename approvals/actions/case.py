@@ -86,6 +86,8 @@ class Case:
 
     def close(self, status: Status, why: str = "") -> None:
         review = self.review
+        if review.status == Status.OPEN and not review._state.adding:
+            rows.stop_asking(review.pk)
         review.status, review.why, review.waiting_on = status, why, []
         review.closed_at = review.closed_at or timezone.now()
 

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 from django.core.exceptions import PermissionDenied, ValidationError
@@ -12,7 +11,7 @@ from django.utils.translation import gettext as _
 
 from approvals import conditions as terms
 from approvals.actions.case import Case, open_case
-from approvals.entitlement import has_a_say_in_approval, is_party, speaks_for
+from approvals.entitlement import decides_as, has_a_say_in_approval, is_party, speaks_for
 from approvals.models import Decision, Proposal, Status, Verdict
 from approvals.routing import note_route, route
 from orchestration.refusals import Conflict
@@ -50,8 +49,7 @@ def decide(
                 _("You cannot decide a request that is yours or that you edited.")
             )
         found = route(review, case.policy) if review.status == Status.OPEN else None
-        principal = found and speaks_for(actor, review, found.waiting_on)
-        has_approved = any(str(actor.pk) in approval for approval in review.approvals)
+        principal = found and decides_as(actor, review, found)
         decision = Decision(
             proposal=review.proposal,
             digest=digest,
@@ -61,7 +59,7 @@ def decide(
             comment=comment.strip(),
             conditions=terms.stored(conditions or {}),
         )
-        if found is None or not principal or has_approved:
+        if found is None or not principal:
             entitled = found.people | found.spoken_for if found else review.reviewers
             if not speaks_for(actor, review, entitled):
                 raise PermissionDenied(_("This request is not yours to decide."))
@@ -76,7 +74,7 @@ def decide(
         if verdict == Verdict.APPROVE:
             review.approvals = [*review.approvals, [me, principal]]
             review.conditions = terms.strictest(review.conditions, decision.conditions)
-            case.follow(replace(found, approvals=[*found.approvals, (me, principal)]))
+            case.follow(found.after(me, principal))
         else:
             note_route(review, case.policy, found)
         _record(case, decision)
@@ -92,7 +90,7 @@ def withdraw(actor: Any, proposal_id: Any, *, comment: str) -> Decision:
         earlier = proposal.decisions.filter(verdict=Verdict.WITHDRAW, actor=actor).first()
         if earlier:
             return earlier
-        if not review.is_live or not (review.approvals or review.automatic):
+        if not review.has_approval:
             raise Conflict(_("There is no approval to withdraw."))
         if not case.kind.may_withdraw(proposal):
             raise Conflict(_("It is too late to withdraw this approval."))
@@ -153,6 +151,9 @@ def _checked_suggestion(
     if form_class is None or decision.verdict != Verdict.REQUEST_CHANGES:
         raise ValidationError({"suggestion": _("Values cannot be suggested with this decision.")})
     form = form_class(suggestion)
+    if set(suggestion) - set(form.fields):
+        message = _("Only these can be suggested: %(names)s.") % {"names": ", ".join(form.fields)}
+        raise ValidationError({"suggestion": message})
     if not form.is_valid():
         raise ValidationError(
             {f"suggestion.{name}": e for name, e in form.errors.as_data().items()}

@@ -54,6 +54,8 @@ def _checked(old: Policy, changes: Mapping[str, Any]) -> Policy:
     if unknown := added - {str(person.pk) for person in known}:
         message = _("These people cannot review: %(ids)s.")
         raise ValidationError(message % {"ids": ", ".join(sorted(unknown))})
+    if not all(group.categories or group.locations for group in new.groups):
+        raise ValidationError({"groups": _("Give each group a category or a location.")})
     remind, escalate = new.remind_after_hours, new.escalate_after_hours
     if remind and escalate and escalate <= remind:
         message = _("Escalation must come later than the first reminder.")

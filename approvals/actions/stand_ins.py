@@ -10,8 +10,9 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from approvals.conditions import check_times
 from approvals.directory import directory, name_of
-from approvals.entitlement import is_reviewer
+from approvals.entitlement import require_reviewer
 from approvals.kinds import lock_reference
 from approvals.models import StandIn
 from approvals.notices import notify
@@ -21,18 +22,16 @@ from orchestration import audit
 
 @transaction.atomic
 def appoint_stand_in(
-    actor: Any, principal: Any, deputy: Any, starts_at: datetime, ends_at: datetime
+    actor: Any, principal_id: Any, deputy_id: Any, starts_at: datetime, ends_at: datetime
 ) -> StandIn:
     """Reviewers appoint their own stand-ins; administrators anyone's."""
-    if not directory().is_administrator(actor) and (
-        actor != principal or not is_reviewer(actor.pk)
-    ):
+    require_reviewer(actor)
+    if str(principal_id) != str(actor.pk) and not directory().is_administrator(actor):
         raise PermissionDenied(_("You can appoint a stand-in only for your own reviews."))
-    for field, person in (("principal", principal), ("deputy", deputy)):
-        if not is_reviewer(person.pk):
-            raise ValidationError({field: _("Choose someone who may review requests.")})
+    principal, deputy = _reviewer("principal", principal_id), _reviewer("deputy", deputy_id)
     if deputy == principal:
         raise ValidationError({"deputy": _("Nobody can stand in for themselves.")})
+    check_times(starts_at=starts_at, ends_at=ends_at)
     if ends_at <= max(starts_at, timezone.now()):
         raise ValidationError({"ends_at": _("The end must be after the start and in the future.")})
     lock_reference(f"approvals:stand-ins:{principal.pk}")
@@ -54,6 +53,12 @@ def end_stand_in(actor: Any, stand_in_id: int) -> StandIn:
         stand_in.save(update_fields=["ended_at"])
         _record("stand_in.ended", actor, stand_in)
     return stand_in
+
+
+def _reviewer(field: str, user_id: Any) -> Any:
+    for person in directory().among(directory().reviewers(), [user_id]):
+        return person
+    raise ValidationError({field: _("Choose someone who may review requests.")})
 
 
 def _record(code: str, actor: Any, stand_in: StandIn) -> None:

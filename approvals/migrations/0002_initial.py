@@ -101,6 +101,10 @@ class Migration(migrations.Migration):
             model_name='notice',
             index=models.Index(condition=models.Q(('mail_due', True)), fields=['user'], name='notice_to_mail'),
         ),
+        migrations.AddIndex(
+            model_name='notice',
+            index=models.Index(condition=models.Q(('asks_about__isnull', False), ('read_at', None)), fields=['asks_about'], name='notice_still_asking'),
+        ),
         migrations.AddConstraint(
             model_name='notice',
             constraint=models.UniqueConstraint(condition=models.Q(('once__isnull', False)), fields=('user', 'once'), name='notice_given_once'),

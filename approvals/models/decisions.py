@@ -81,3 +81,7 @@ class Decision(models.Model):
 
     def __str__(self) -> str:
         return f"{self.proposal_id} {self.verdict}"
+
+    @property
+    def tone(self) -> str:
+        return {"approve": "success", "request_changes": "warning"}.get(self.verdict, "danger")

@@ -18,7 +18,7 @@ class Notice(models.Model):
     reference = models.TextField(blank=True)
     url = models.TextField(blank=True)
     once = models.TextField(null=True)
-    # A call to review this proposal, which is not worth a mail once it has been decided.
+    # A call to review this proposal, which counts as read once the review has closed.
     asks_about = models.UUIDField(null=True)
     created_at = models.DateTimeField(default=timezone.now)
     read_at = models.DateTimeField(null=True)
@@ -29,6 +29,11 @@ class Notice(models.Model):
             models.Index(fields=["user", "-id"], name="notice_by_user"),
             models.Index(fields=["user"], condition=Q(read_at=None), name="notice_unread"),
             models.Index(fields=["user"], condition=Q(mail_due=True), name="notice_to_mail"),
+            models.Index(
+                fields=["asks_about"],
+                condition=Q(asks_about__isnull=False, read_at=None),
+                name="notice_still_asking",
+            ),
         ]
         constraints = [
             models.UniqueConstraint(

@@ -85,6 +85,15 @@ class Status(models.TextChoices):
     VOID = "void", _("No longer current")
 
 
+TONES: dict[str, str] = {
+    Status.OPEN: "info",
+    Status.APPROVED: "success",
+    Status.REJECTED: "danger",
+    Status.CHANGES_REQUESTED: "warning",
+    Status.WITHDRAWN: "danger",
+    Status.LAPSED: "warning",
+}
+
 # An approval that nothing has acted on yet.
 UNUSED = Q(status=Status.APPROVED.value, committed_at__isnull=True)
 
@@ -167,5 +176,14 @@ class Review(models.Model):
         return f"{self.proposal_id} {self.status}"
 
     @property
+    def tone(self) -> str:
+        return TONES.get(self.status, "neutral")
+
+    @property
     def is_live(self) -> bool:
         return self.status in (Status.OPEN, Status.APPROVED)
+
+    @property
+    def has_approval(self) -> bool:
+        """Whether a whole or partial approval stands."""
+        return self.is_live and bool(self.approvals or self.automatic)
