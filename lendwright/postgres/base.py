@@ -1,0 +1,38 @@
+"""Django's PostgreSQL backend, with the private cluster on demand and a pool that heals."""
+
+import select
+from typing import Any
+
+from django.conf import settings
+from django.db.backends.postgresql import base
+from psycopg import Connection
+
+PREPARED_STATEMENTS = 500
+
+
+class DatabaseWrapper(base.DatabaseWrapper):
+    def get_connection_params(self) -> dict[str, Any]:
+        if settings.PRIVATE_CLUSTER:
+            settings.PRIVATE_CLUSTER.hold()
+        return super().get_connection_params()
+
+    def get_new_connection(self, conn_params: dict[str, Any]) -> Connection:
+        """Skip connections that died in the pool.
+
+        The pool's own check costs a round trip each time, and after a restart it sleeps longer
+        for every dead connection that it meets.
+        """
+        connection = super().get_new_connection(conn_params)
+        while self.pool and _was_hung_up_on(connection):
+            connection.close()
+            self.pool.putconn(connection)
+            connection = super().get_new_connection(conn_params)
+        connection.prepared_max = PREPARED_STATEMENTS
+        return connection
+
+
+def _was_hung_up_on(connection: Connection) -> bool:
+    """The server says nothing to an idle connection except goodbye."""
+    waiting = select.poll()
+    waiting.register(connection.fileno(), select.POLLIN)
+    return bool(waiting.poll(0))

@@ -1,0 +1,78 @@
+"""Whether the database's tables are the ones that this release expects."""
+
+import logging
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+import psycopg
+from django.conf import settings
+from django.core.management import call_command
+from django.db import OperationalError, connection
+from django.db.migrations.loader import MigrationLoader
+
+from lendwright import __version__
+from lendwright.errors import SetupError
+
+OUR_APPS = {"lendwright", "loans", "approvals", "orchestration"}
+SCHEMA_LOCK = 0x6C656E64
+
+logger = logging.getLogger(__name__)
+
+
+def connect() -> psycopg.Connection:
+    """Outside the pool, whose time-out would hide why the server refuses."""
+    if settings.PRIVATE_CLUSTER:
+        settings.PRIVATE_CLUSTER.hold()
+    try:
+        return psycopg.connect(settings.DATABASE_URL, autocommit=True, connect_timeout=5)
+    except psycopg.OperationalError as error:
+        raise OperationalError(f"{error}\nCheck DATABASE_URL, and that its server runs.") from None
+
+
+@contextmanager
+def exclusively() -> Iterator[None]:
+    """One process at a time changes the schema, however many machines start together."""
+    with connect() as session:
+        session.execute("SELECT pg_advisory_lock(%s)", [SCHEMA_LOCK])
+        yield
+
+
+def survey() -> tuple[set[tuple[str, str]], set[tuple[str, str]]]:
+    """The migrations that are applied, and those that are still to come."""
+    loader = MigrationLoader(connection)
+    applied = set(loader.applied_migrations)
+    refuse_newer(applied, loader)
+    return applied, set(loader.graph.nodes) - applied
+
+
+def refuse_newer(applied: Iterable[tuple[str, str]], loader: MigrationLoader) -> None:
+    unknown = sorted(
+        f"{app}.{name}"
+        for app, name in applied
+        if app in OUR_APPS and (app, name) not in loader.disk_migrations
+    )
+    if unknown:
+        raise SetupError(
+            f"This data comes from a newer release of Lendwright than {__version__} (it has the "
+            f"migration {unknown[0]}). Upgrade Lendwright, or restore an earlier backup."
+        )
+
+
+def require_current() -> None:
+    """A new private database is set up on first use. Anything else waits to be asked."""
+    with exclusively():
+        applied, pending = survey()
+    if not applied and settings.PRIVATE_CLUSTER:
+        call_command("migrate", verbosity=0)
+    elif pending:
+        raise SetupError("The database's tables are not up to date. Run `lendwright migrate`.")
+
+
+def require_current_if_reachable() -> None:
+    """A server that starts during an outage waits for its end."""
+    try:
+        require_current()
+    except OperationalError as error:
+        logger.error("The database cannot be reached: %s", error)
+    finally:
+        connection.close()

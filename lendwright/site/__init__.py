@@ -1,0 +1,1 @@
+"""The site's own pages: set-up, people, profile and backups."""
