@@ -59,7 +59,7 @@ class Directory:
         )
 
     def among(self, people: QuerySet[Any], ids: Iterable[Any]) -> list[Any]:
-        """Those of `people` with these ids. Text that is no id of this user model matches nobody."""
+        """Those of `people` with these ids. Text that is no valid id matches nobody."""
         keys = []
         for pk in ids:
             with suppress(ValidationError):

@@ -11,7 +11,8 @@ from django.utils.translation import gettext_lazy as _
 
 from approvals.directory import directory
 from approvals.models import Decision, Proposal, Review
-from approvals.queries import OPEN, principals_of
+from approvals.models.proposals import OPEN
+from approvals.queries import principals_of
 
 QUEUES = {
     "to_review": _("To review"),

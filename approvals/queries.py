@@ -13,10 +13,9 @@ from django.utils.translation import gettext as _
 
 from approvals.directory import directory, name_of
 from approvals.entitlement import is_party
-from approvals.models import Decision, PolicyVersion, Proposal, Review, StandIn, Status
+from approvals.models import Decision, PolicyVersion, Proposal, Review, StandIn
+from approvals.models.proposals import OPEN
 from approvals.rows import current_policy
-
-OPEN = Q(status=Status.OPEN)
 
 
 def principals_of(user: Any) -> list[str]:

@@ -18,7 +18,7 @@ class Seat:
 
 @dataclass(frozen=True)
 class Route:
-    """Every seat must be filled. One person may fill several, but a second seat takes two people."""
+    """Every seat must be filled. One person may fill several, but a second seat needs two."""
 
     seats: Sequence[Seat]
     approvals: Sequence[Approval] = ()

@@ -66,7 +66,7 @@ class Case:
         for user_id in sorted(deputies.union(people).difference(proposal.parties)):
             self._notice(user_id, code, {}, url=proposal.get_absolute_url(), asks_about=proposal.pk)
 
-    def follow(self, found: Route | None = None) -> None:
+    def follow(self, found: Route | None = None, call: str = "") -> None:
         """Bring an open review up to date with its route: approve it, or call new reviewers."""
         review = self.review
         found = found or route(review, self.policy)
@@ -76,7 +76,7 @@ class Case:
             self.approve()
         else:
             again = review.proposal.version > 1
-            code = "notice.review_again" if again else "notice.review"
+            code = call or ("notice.review_again" if again else "notice.review")
             self.ask(set(review.waiting_on) - asked, code)
 
     def approve(self) -> None:

@@ -8,11 +8,11 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from approvals.actions.rerouting import UNSETTLED, for_each, refresh
+from approvals.actions.rerouting import apply_new_policy
 from approvals.directory import directory
 from approvals.entitlement import require_administrator
 from approvals.kinds import lock_reference
-from approvals.models import PolicyVersion, Review
+from approvals.models import PolicyVersion
 from approvals.policy import Policy
 from approvals.rows import current_policy
 from orchestration import audit
@@ -35,8 +35,7 @@ def save_policy(
         raise Conflict(_("Someone else has changed the policy since you opened it."))
     PolicyVersion.objects.create(version=new.version, rules=rules, note=note, author=actor)
     audit.record("policy.changed", actor=actor, manual=True, version=new.version, note=note)
-    # Only tidying: every decision and recheck reads the newest policy for itself.
-    transaction.on_commit(lambda: for_each(Review.objects.filter(UNSETTLED), refresh))
+    transaction.on_commit(apply_new_policy)
     return new
 
 

@@ -15,14 +15,13 @@ from approvals.directory import directory, name_of
 from approvals.entitlement import require_administrator
 from approvals.force import expiry, objection
 from approvals.models import Review, Status
-from approvals.models.proposals import UNUSED
+from approvals.models.proposals import OPEN, UNUSED
 from approvals.routing import note_route, route
 from orchestration.refusals import Conflict
 
 logger = logging.getLogger(__name__)
 
-# Reviews that a change of policy or of people can still affect.
-UNSETTLED = Q(status=Status.OPEN) | UNUSED
+ROUTED_AT_ONCE = 200
 
 
 def for_each(reviews: QuerySet[Review], act: Callable[[Case], None]) -> None:
@@ -40,12 +39,7 @@ def refresh(case: Case) -> None:
     review = case.review
     if review.status == Status.OPEN:
         case.follow()
-        if review.status == Status.OPEN:
-            case.save()
-            return
-        case.log("proposal.approvals_suffice")
-        case.save()
-        case.announce(review.proposal.decisions.latest("created_at"))
+        conclude(case)
     elif review.status == Status.APPROVED and review.committed_at is None:
         if why := objection(review, case.policy):
             record_lapse(case, why)
@@ -53,6 +47,16 @@ def refresh(case: Case) -> None:
         else:
             review.expires_at = expiry(review, case.policy)
             case.save()
+
+
+def conclude(case: Case) -> None:
+    """Save a review that was routed anew. The approvals it already had may now be enough."""
+    if case.review.status == Status.OPEN:
+        case.save()
+    else:
+        case.log("proposal.approvals_suffice")
+        case.save()
+        case.announce(case.review.proposal.decisions.latest("created_at"))
 
 
 def reroute(user_ids: Iterable[Any]) -> None:
@@ -63,7 +67,17 @@ def reroute(user_ids: Iterable[Any]) -> None:
         | Q(reviewers__overlap=[str(pk) for pk in ids])
         | Q(proposal__subject__in=ids)
     )
-    transaction.on_commit(lambda: for_each(Review.objects.filter(UNSETTLED, affected), refresh))
+    unsettled = Review.objects.filter(OPEN | UNUSED, affected)
+    transaction.on_commit(lambda: for_each(unsettled, refresh))
+
+
+def apply_new_policy() -> None:
+    """Only tidying, since every decision and recheck reads the newest policy for itself.
+
+    A chore routes the open reviews that this leaves, so that saving a policy stays quick.
+    """
+    for_each(Review.objects.filter(UNUSED), refresh)
+    for_each(Review.objects.filter(OPEN).order_by("urgent_at")[:ROUTED_AT_ONCE], refresh)
 
 
 def reassign(actor: Any, proposal_id: Any, user_ids: Iterable[Any], reason: str = "") -> None:

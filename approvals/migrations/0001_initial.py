@@ -39,6 +39,7 @@ class Migration(migrations.Migration):
                 ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
                 ('read_at', models.DateTimeField(null=True)),
                 ('mail_due', models.BooleanField(default=True)),
+                ('mailed_at', models.DateTimeField(null=True)),
             ],
         ),
         migrations.CreateModel(

@@ -103,6 +103,10 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='notice',
+            index=models.Index(condition=models.Q(('mailed_at__isnull', False)), fields=['mailed_at'], name='notice_mailed'),
+        ),
+        migrations.AddIndex(
+            model_name='notice',
             index=models.Index(condition=models.Q(('asks_about__isnull', False), ('read_at', None)), fields=['asks_about'], name='notice_still_asking'),
         ),
         migrations.AddConstraint(

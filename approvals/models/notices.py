@@ -23,12 +23,16 @@ class Notice(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
     read_at = models.DateTimeField(null=True)
     mail_due = models.BooleanField(default=True)
+    mailed_at = models.DateTimeField(null=True)
 
     class Meta:
         indexes = [
             models.Index(fields=["user", "-id"], name="notice_by_user"),
             models.Index(fields=["user"], condition=Q(read_at=None), name="notice_unread"),
             models.Index(fields=["user"], condition=Q(mail_due=True), name="notice_to_mail"),
+            models.Index(
+                fields=["mailed_at"], condition=Q(mailed_at__isnull=False), name="notice_mailed"
+            ),
             models.Index(
                 fields=["asks_about"],
                 condition=Q(asks_about__isnull=False, read_at=None),

@@ -94,6 +94,7 @@ TONES: dict[str, str] = {
     Status.LAPSED: "warning",
 }
 
+OPEN = Q(status=Status.OPEN.value)
 # An approval that nothing has acted on yet.
 UNUSED = Q(status=Status.APPROVED.value, committed_at__isnull=True)
 
@@ -139,7 +140,7 @@ class Review(models.Model):
 
     class Meta:
         indexes = [
-            models.Index(fields=["urgent_at"], condition=Q(status="open"), name="review_open"),
+            models.Index(fields=["urgent_at"], condition=OPEN, name="review_open"),
             models.Index(fields=["expires_at"], condition=UNUSED, name="review_unused"),
             models.Index(fields=["closed_at"], name="review_by_closing"),
             GinIndex(fields=["reviewers"], name="review_by_reviewer"),

@@ -152,7 +152,7 @@ def _watch_url(found: Review, newest: int) -> str:
 @login_required
 @require_safe
 def watch(request: HttpRequest, proposal_id: UUID) -> HttpResponse:
-    """Warns an open page that it has gone stale. What is on it, and its digest, stay as they were."""
+    """Warns an open page that it has gone stale. What it shows, and its digest, stay put."""
     dossier = _dossier(request, proposal_id)
     newest = dossier.versions[-1].version
     if _standing(dossier.review, newest) == request.GET.get("seen"):

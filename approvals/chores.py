@@ -1,0 +1,49 @@
+"""What happens to reviews as time passes."""
+
+from datetime import timedelta
+
+from django.db.models import F, Func, Q, TextField
+from django.db.models.functions import Coalesce
+from django.utils import timezone
+
+from approvals.actions.chasing import chase
+from approvals.actions.rerouting import for_each, refresh
+from approvals.directory import directory
+from approvals.models import Review
+from approvals.models.proposals import OPEN, UNUSED
+from approvals.routing import ids_of
+from approvals.rows import current_policy
+from orchestration import chore
+
+MINUTE = timedelta(minutes=1)
+
+
+@chore(every=MINUTE)
+def expire_approvals() -> None:
+    for_each(Review.objects.filter(UNUSED, expires_at__lte=timezone.now()), refresh)
+
+
+@chore(every=MINUTE)
+def keep_routes() -> None:
+    """Catches whatever changed without a call to `reroute`, and what a crash left undone."""
+    reviews = Review.objects.filter(OPEN)
+    each_person = Func(F("waiting_on"), function="unnest", output_field=TextField())
+    awaited = set(reviews.annotate(person=each_person).values_list("person", flat=True).distinct())
+    gone = awaited - ids_of(directory().reviewers().filter(pk__in=awaited))
+    adrift = (
+        Q(waiting_on=[])
+        | Q(waiting_on__overlap=list(gone))
+        | ~Q(policy_version=current_policy().version)
+    )
+    for_each(reviews.filter(adrift), refresh)
+
+
+@chore(every=5 * MINUTE)
+def remind_and_escalate() -> None:
+    policy, now, due = current_policy(), timezone.now(), Q(pk__in=[])
+    if hours := policy.remind_after_hours:
+        due |= Q(quiet_since__lte=now - timedelta(hours=hours))
+    if hours := policy.escalate_after_hours:
+        due |= Q(escalated_at=None, opened_at__lte=now - timedelta(hours=hours))
+    reviews = Review.objects.alias(quiet_since=Coalesce("reminded_at", "opened_at"))
+    for_each(reviews.filter(OPEN, due), chase)
