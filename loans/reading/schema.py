@@ -27,17 +27,22 @@ class Question(BaseModel):
     data: dict[str, Any] = {}
 
 
-class Reading(BaseModel):
+class Draft(BaseModel):
+    """The part that a reader fills in, and all that a language model can say."""
+
     items: list[ReadItem] = []
     # Local to the desk. The last day is included; a date that is asked about is None.
     start_date: date | None = None
     end_date: date | None = None
     start_time: time | None = None
     end_time: time | None = None
-    # A length that was given without a start, kept for the answer to "from when?".
-    days: int | None = None
     reason: str = ""
     ask: list[Topic] = []
+
+
+class Reading(Draft):
+    # A length that was given without a start, kept for the answer to "from when?".
+    days: int | None = None
     questions: list[Question] = []
     reader: Literal["builtin", "model"] = "builtin"
     # A language model is configured but gave no usable answer.

@@ -1,0 +1,1 @@
+"""The reader that needs no model. `reader.py` lists its stages; its words are in `../words/`."""

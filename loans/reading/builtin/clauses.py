@@ -1,0 +1,168 @@
+"""Marks what each stretch of the text is doing, so that not every noun becomes an item.
+
+want     asks for something (the default)
+purpose  says what it is for: "for the old projector in room 204"
+aside    tells of something else: "we are filming with a guest"
+owned    names what the requester has: "my laptop is broken"
+refused  names what is not wanted: "not the Canon"
+"""
+
+from loans.reading.builtin.spelling import is_arabic
+from loans.reading.builtin.tokens import Grammar, Match, Token, tag_at
+
+grammar = Grammar()
+
+THINGS = {"NOUN", "BRAND", "TAG", "KIT", "DEVICE"}
+DESCRIBING = {"QUALITY", "HINT"}
+BREAKS = {"STOP", "LINE", "COMMA", "DASH"}
+TEMPORAL = {"DATE", "TIME", "LENGTH", "WEEKSPAN", "MONTHSPAN", "OPEN"}
+_COUNTS = {"AN", "NUM", "PAIR"}
+_OPENERS = {
+    **dict.fromkeys(("FOR", "LI", "TO", "BECAUSE"), "purpose"),
+    **dict.fromkeys(("SUBJECT", "IF"), "aside"),
+    **dict.fromkeys(("HAVE", "MY"), "owned"),
+    **dict.fromkeys(("NOT", "EXCEPT", "WITHOUT", "INSTEADOF"), "refused"),
+}
+
+
+@grammar.rule("NOT (PLAIN|SUBJECT|ON)? WANT (TO? WANT)* (TO|LI)?")
+def _not_wanted(match: Match) -> list[Token]:
+    return match.into("WITHOUT")
+
+
+@grammar.rule("NOT (PLAIN)? HAVE")
+def _not_owned(match: Match) -> list[Token]:
+    return match.into("HAVE")
+
+
+@grammar.rule("WANT (TO|LI|FOR|BI) (?=NUM|AN|THE|NOUN|BRAND|TAG|DEVICE|PAIR|PIECE|COUNT|QUALITY)")
+def _wanting_for(match: Match) -> list[Token] | None:
+    """ "a booking for two laptops", "بحاجة إلى كاميرا"."""
+    return match.tokens[:1] if match.value("WANT") == "noun" else None
+
+
+@grammar.rule("(?<=QUALITY|BRAND) (TO|LI|SLASH|DASH) (?=QUALITY|BRAND)")
+def _connector_to_connector(match: Match) -> list[Token] | None:
+    return None if match.has("DASH", "SLASH") else match.into("LINK")
+
+
+@grammar.rule("(?<=NOUN|DEVICE) (FROM|OF|BY|BI) (?=BRAND|QUALITY)", "(?<=NOUN|DEVICE) FROM? MAKE")
+def _of_a_brand(match: Match) -> list[Token]:
+    return match.into("LINK")
+
+
+@grammar.rule("(NOUN|BRAND|QUALITY)+ (EVENT|COURSE|PLACE|PEOPLE)")
+def _named_after_equipment(match: Match) -> list[Token] | None:
+    """ "Arduino workshop" and "computer lab" are not equipment."""
+    last = match.tokens[-1]
+    if is_arabic(last.word) or last.start - match.tokens[-2].end > 1 or last.value:
+        return None
+    return match.into("EVENT") if len(match.tokens) == 2 else None
+
+
+def mark_zones(tokens: list[Token]) -> None:
+    zone = "want"
+    for index, token in enumerate(tokens):
+        if zone == "signature" and token.tag not in ("WANT", "ALSO"):
+            pass
+        elif token.tag == "CLOSING":
+            zone = "signature" if _signs_off(tokens, index) else "want"
+        elif token.tag in BREAKS or token.tag in ("WANT", "ALSO", "BUT", "CORRECT"):
+            zone = "want"
+        elif token.tag in _OPENERS and _opens(tokens, index, zone):
+            zone = _OPENERS[token.tag]
+        elif token.tag in ("EVENT", "COURSE", "PLACE") and zone == "want":
+            zone = "purpose" if is_arabic(token.word) else zone
+        elif zone != "want" and _resumes(tokens, index, zone):
+            zone = "want"
+        token.zone = zone
+    _look_back(tokens)
+
+
+def _signs_off(tokens: list[Token], index: int) -> bool:
+    """A "thanks" may also open a mail; a signature has no dates and counts no equipment."""
+    rest = tokens[index + 1 :]
+    return any(token.tag in THINGS for token in tokens[:index]) and not any(
+        token.tag in ("DATE", "LENGTH") for token in rest
+    )
+
+
+def _opens(tokens: list[Token], index: int, zone: str) -> bool:
+    tag = tokens[index].tag
+    if _OPENERS[tag] != "purpose":
+        return zone != "refused" and not (tag == "SUBJECT" and zone == "purpose")
+    following = index + 1
+    while tag_at(tokens, following) in ("THE", "SPAN", "THIS", "ONLY", "WHOLE", "AT"):
+        following += 1
+    return tag_at(tokens, following) not in {*TEMPORAL, *BREAKS, "WANT", "ME", "RETURN", "PICKUP"}
+
+
+def _resumes(tokens: list[Token], index: int, zone: str) -> bool:
+    """Whether the list of wanted things goes on: "a laptop for the talk and a clicker"."""
+    token, before = tokens[index], tag_at(tokens, index - 1)
+    if token.tag in ("PICKUP", "RETURN", "ONLY"):
+        return True
+    if zone == "refused":
+        return before in TEMPORAL or (token.tag in TEMPORAL and before in THINGS)
+    if zone != "purpose":
+        return False
+    following = index + (token.tag in ("AND", "WITH"))
+    counted = tag_at(tokens, following) in _COUNTS
+    while tag_at(tokens, following) in {*_COUNTS, *DESCRIBING, "THE", "PIECE", "OF", "COUNT"}:
+        following += 1
+    if tag_at(tokens, following) not in THINGS:
+        return False
+    if token.tag == "AND":
+        # "for the laptop and the projector" goes on naming the purpose.
+        definite = tokens[following].definite or tag_at(tokens, index + 1) == "THE"
+        return not (definite and before in THINGS)
+    if token.tag == "WITH":
+        return counted and before in TEMPORAL
+    return before in TEMPORAL or (token.tag == "NUM" and before in ("EVENT", "COURSE", "PLACE"))
+
+
+def _look_back(tokens: list[Token]) -> None:
+    """A verb may say what the words before it were: "the projector is broken"."""
+    start = 0
+    for index, token in enumerate(tokens):
+        if token.tag in BREAKS or token.tag in ("BUT", "BECAUSE"):
+            start = index + 1
+        elif token.tag in ("BROKEN", "WANTED", "UNWANTED", "WAS"):
+            clause = tokens[start:index]
+            if token.tag != "UNWANTED" and any(other.tag == "WANT" for other in clause):
+                continue
+            if token.tag == "UNWANTED":
+                joins = [at for at, other in enumerate(clause) if other.tag == "AND"]
+                clause = clause[joins[-1] :] if joins else clause
+            zone = {"WANTED": "want", "UNWANTED": "refused"}.get(token.tag, "owned")
+            for other in clause:
+                if token.tag != "WANTED" or other.zone == "aside":
+                    other.zone = zone
+
+
+def reason(text: str, tokens: list[Token]) -> str:
+    """The first stretch that gives a purpose, or else the clause that names an occasion."""
+    for index, token in enumerate(tokens):
+        if token.zone == "purpose" and token.tag in ("FOR", "LI", "TO", "BECAUSE"):
+            end = index
+            while end + 1 < len(tokens) and tokens[end + 1].zone == "purpose":
+                if tokens[end + 1].tag in TEMPORAL:
+                    break
+                end += 1
+            while end > index and tokens[end].tag in _DANGLING:
+                end -= 1
+            if end > index and not any(other.tag in THINGS for other in tokens[index : index + 3]):
+                return text[token.start : tokens[end].end]
+    for index, token in enumerate(tokens):
+        if token.tag in ("EVENT", "COURSE") and token.zone != "signature":
+            start = end = index
+            while tag_at(tokens, start - 1) in _NAMING:
+                start -= 1
+            while tag_at(tokens, end + 1) in _NAMING:
+                end += 1
+            return text[tokens[start].start : tokens[end].end]
+    return ""
+
+
+_DANGLING = {"ON", "FROM", "FOR", "LI", "BI", "AND", "THE", "IN", "AT", "DURING", "UNTIL", "PLEASE"}
+_NAMING = {"WORD", "PLAIN", "EVENT", "COURSE", "PEOPLE", "HINT", "QUALITY"}

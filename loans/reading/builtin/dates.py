@@ -1,0 +1,315 @@
+"""The grammar of dates, lengths and times. It finds them; period.py decides what they mean."""
+
+import re
+from dataclasses import replace
+
+from loans.reading.builtin.days import Clock, Day, Length
+from loans.reading.builtin.tokens import Grammar, Match, Token
+
+grammar = Grammar()
+
+_THING = "NOUN|BRAND|QUALITY|HINT|PIECE|PAIR|TIMES"
+_NOT_COUNTING = f"(?!{_THING}|SPAN|HALF|OCLOCK|PEOPLE|OF (THE|{_THING}))"
+_THROUGH = "(TO|LI|UNTIL|DASH)"
+_MINUTES = {"minute": 1, "hour": 60}
+_DAYS = {"day": 1, "night": 1, "week": 7, "fortnight": 14}
+
+
+def _day_number(token: Token) -> bool:
+    return 1 <= token.value <= 31
+
+
+def _replacing(match: Match, group: str, tag: str, value: object) -> list[Token]:
+    """The match with one group of it made into a single token."""
+    part = match[group]
+    first = next(index for index, token in enumerate(match.tokens) if token is part[0])
+    token = Token(tag, part[0].start, part[-1].end, part[0].word, value)
+    return [*match.tokens[:first], token, *match.tokens[first + len(part) :]]
+
+
+@grammar.rule("DIGITDATE")
+def _digits(match: Match) -> list[Token]:
+    parts = re.findall(r"\d+", match.tokens[0].word)
+    numbers = [int(part) for part in parts]
+    if len(parts[0]) == 4:
+        return match.into("DATE", Day(year=numbers[0], month=numbers[1], day=numbers[2]))
+    year = numbers[2] + (2000 if numbers[2] < 100 else 0) if len(numbers) > 2 else None
+    return match.into("DATE", Day.from_digits(numbers[0], numbers[1], year))
+
+
+@grammar.rule("(?<!AT) CLOCK (?!HALF)")
+def _dotted_date(match: Match) -> list[Token] | None:
+    """ "15.03" is a date: nobody collects equipment at three minutes past."""
+    day, _, month = match.tokens[0].word.partition(".")
+    if month and 1 <= int(month) <= 12 and (int(month) % 5 or int(day) > 23):
+        return match.into("DATE", Day.from_digits(int(day), int(month), None))
+    return None
+
+
+@grammar.rule("(NUM|ORD) (OF|FROM)? SPAN NUM")
+def _numbered_month(match: Match) -> list[Token] | None:
+    """ "15 شهر 3"."""
+    day, month = match.values("NUM", "ORD")
+    if match.value("SPAN") == "month" and month <= 12 and not match.tokens[-2].word.isascii():
+        return match.into("DATE", Day(month=month, day=day))
+    return None
+
+
+@grammar.rule("(OF|FROM|BI)? SPAN MONTH")
+def _month_of(match: Match) -> list[Token] | None:
+    return match.tokens[-1:] if match.tokens[-2].word == "شهر" else None
+
+
+@grammar.rule(
+    "(?P<day>NUM|ORD) (OF|FROM|SLASH|BI)? MONTH",
+    "MONTH STOP? THE? (?P<day>NUM|ORD) (?!SPAN|HALF|OCLOCK)",
+)
+def _day_and_month(match: Match) -> list[Token] | None:
+    (day,) = match["day"]
+    if day.value > 99 or any(token.word == "from" for token in match.tokens):
+        return None
+    return match.into("DATE", Day(month=match.value("MONTH"), day=day.value))
+
+
+@grammar.rule("LAST SPAN? (OF|FROM|IN)? MONTH", "LAST OF? THE? (THIS|NEXT)? SPAN NEXT?")
+def _month_end(match: Match) -> list[Token] | None:
+    if match.has("MONTH"):
+        return match.into("DATE", Day(month=match.value("MONTH"), day=Day.LAST))
+    if match.value("SPAN") == "month":
+        return match.into("DATE", Day(months_on=int(match.has("NEXT")), day=Day.LAST))
+    return match.into("PLAIN" if match.value("SPAN") == "day" else "OPEN")
+
+
+@grammar.rule("DATE (COMMA|DASH|SLASH)? NUM")
+def _year(match: Match) -> list[Token] | None:
+    day, year = match.value("DATE"), match.value("NUM")
+    return match.into("DATE", replace(day, year=year)) if 1990 < year < 2100 else None
+
+
+@grammar.rule("(TO|LI|FOR) THE? NEXT (?=NUM SPAN)")
+def _for_the_next(match: Match) -> list[Token]:
+    return [*match.into("FROM"), *match.into("OFFSET", 0), *match.into("FOR")]
+
+
+@grammar.rule("THE? SPAN AFTERNEXT", "(NEXT|THIS) SPAN", "THIS? SPAN (NEXT|THIS) (?!WEEKDAY|SPAN)")
+def _named_span(match: Match) -> list[Token] | None:
+    """ "next week", "الأسبوع القادم", "the week after next", "the next day"."""
+    span = next(token for token in match.tokens if token.tag == "SPAN")
+    trailing = match.tokens[-1].tag in ("NEXT", "THIS")
+    if trailing and span.word.isascii():
+        return None
+    ahead = 2 if match.has("AFTERNEXT") else int(match.has("NEXT"))
+    if span.value == "day":
+        return match.into("DATE", Day(offset=ahead, from_start=bool(ahead)))
+    if span.value in ("week", "month"):
+        return match.into(span.value.upper() + "SPAN", ahead)
+    return None
+
+
+@grammar.rule("AT? (?P<hour>NUM|CLOCK) OCLOCK")
+def _oclock(match: Match) -> list[Token]:
+    return [*match.into("AT"), *match["hour"]]
+
+
+@grammar.rule("FRACTION PAST NUM", "FRACTION TO NUM", "(?<!AND) FRACTION NUM (?!SPAN)")
+def _spoken_clock(match: Match) -> list[Token] | None:
+    if not match.tokens[0].word.isascii():
+        return None
+    minutes = match.value("NUM") * 60 + match.value("FRACTION") * (-1 if match.has("TO") else 1)
+    return match.into("TIME", Clock(*divmod(minutes, 60)))
+
+
+@grammar.rule("(AN|NUM|DECIMAL|FRACTION AN?|PAIR OF?)? WHOLE? SPAN (AND AN? FRACTION)?")
+def _length(match: Match) -> list[Token] | None:
+    first = match.tokens[0]
+    span = next(token for token in match.tokens if token.tag == "SPAN")
+    counts = {"AN": 1, "PAIR": 2, "NUM": first.value, "DECIMAL": None, "FRACTION": 0}
+    count = float(first.word) if first.tag == "DECIMAL" else counts.get(first.tag)
+    if span.ending == "two":
+        count = 2
+    if count is None:
+        return None
+    count += sum(match.values("FRACTION")) / 60
+    return match.into("LENGTH", _length_of(count, span.value))
+
+
+def _length_of(count: float, unit: str) -> Length:
+    if unit in _MINUTES:
+        return Length(minutes=round(count * _MINUTES[unit]))
+    if unit in _DAYS and count == int(count):
+        return Length(days=int(count) * _DAYS[unit] + (unit == "night"), nights=unit == "night")
+    return Length(days=1) if unit == "day" and count < 1 else Length()
+
+
+@grammar.rule(
+    "(?P<lead>DURING|LI|AFTER|FOR) SPAN (?P<one>NUM)?", "(?P<lead>) SPAN (?P<one>NUM|WHOLE)"
+)
+def _single_length(match: Match) -> list[Token] | None:
+    """Arabic counts one of a thing by naming it: "لمدة أسبوع", "يوم واحد"."""
+    span = next(token for token in match.tokens if token.tag == "SPAN")
+    one = match["one"]
+    if span.word.isascii() or span.definite or (one and one[0].word not in ("واحد", "كامل")):
+        return None
+    if span.value == "day" and not one and not match.has("DURING"):
+        return None
+    return [*match["lead"], *match.into("LENGTH", _length_of(1, span.value))]
+
+
+@grammar.rule("SPAN (?=FROM)")
+def _week_from(match: Match) -> list[Token] | None:
+    (span,) = match.tokens
+    bare = span.value == "week" and not span.word.isascii() and not span.definite
+    return match.into("LENGTH", Length(days=7)) if bare else None
+
+
+@grammar.rule(
+    "(IN|AFTER) LENGTH (FROM OFFSET)?",
+    "(?<!FOR|DURING) (?<!LI) LENGTH FROM OFFSET",
+    "LENGTH LATER",
+)
+def _days_from_now(match: Match) -> list[Token] | None:
+    length = match.value("LENGTH")
+    leading = match.has("IN", "AFTER", "LATER")
+    if not leading and match.tokens[-1].word != "now":
+        return None
+    if not length.days:
+        return match.into("VAGUE")
+    offset = length.days + (match.value("OFFSET") or 0)
+    return match.into("DATE", Day(offset=offset, from_start=match.has("AFTER", "LATER")))
+
+
+@grammar.rule("FEW (OF|MORE)? SPAN")
+def _some_days(match: Match) -> list[Token]:
+    return match.into("PLAIN" if match.value("SPAN") in _MINUTES else "OPEN")
+
+
+@grammar.rule(
+    "(?P<lead>AT|SPAN) (?P<hour>NUM|ORD|CLOCK) (?P<part>(AND|EXCEPT) FRACTION)? (IN? THE? BI? HALF)?",
+    "(?P<lead>) (?P<hour>NUM|ORD|CLOCK) (?P<part>(AND|EXCEPT) FRACTION)? (IN THE|BI|IN|AT)? HALF",
+    "(?P<lead>) (?P<hour>NUM|ORD) (?P<part>(AND|EXCEPT) FRACTION)",
+    "(?P<lead>) (?P<hour>CLOCK) (?P<part>)",
+)
+def _time(match: Match) -> list[Token] | None:
+    if match.has("SPAN") and (match.value("SPAN") != "hour" or match["lead"][0].word.isascii()):
+        return None
+    clock = _clock(match["hour"][0])
+    if clock is None:
+        return None
+    minutes = (match.value("FRACTION") or 0) * (-1 if match.has("EXCEPT") else 1)
+    hour, minute = divmod(clock.hour * 60 + clock.minute + minutes, 60)
+    return match.into("TIME", replace(clock, hour=hour, minute=minute, half=match.value("HALF")))
+
+
+def _clock(token: Token) -> Clock | None:
+    padded = token.word.startswith("0")
+    if token.tag == "CLOCK":
+        return Clock(int(token.word[:-3]), int(token.word[-2:]), padded=padded)
+    if len(token.word) in (3, 4) and token.word.isdigit():
+        hour, minute = divmod(token.value, 100)
+        return (
+            Clock(hour, minute, padded=padded) if hour < 24 and minute in (0, 15, 30, 45) else None
+        )
+    return Clock(token.value) if token.value <= 24 else None
+
+
+@grammar.rule("(TIME|NUM)? NOON")
+def _noon(match: Match) -> list[Token]:
+    return match.into("TIME", Clock(match.value("NOON"), padded=True))
+
+
+@grammar.rule("OFFSET")
+def _relative_day(match: Match) -> list[Token]:
+    return match.into("DATE", Day(offset=match.value("OFFSET")))
+
+
+@grammar.rule(
+    f"(?P<day>NUM|ORD) ({_THROUGH}|AND|OR|COMMA) SPAN? (WEEKDAY)? THE? DATE",
+    f"(?P<day>NUM|ORD) (COMMA|AND) DATE",
+    f"DATE ({_THROUGH}|AND|OR) SPAN? (WEEKDAY)? THE? (?P<day>NUM|ORD) {_NOT_COUNTING} (?!WORD)",
+)
+def _day_of_the_same_month(match: Match) -> list[Token] | None:
+    """The bare end of "16-18 November" and "May 17 to 21"."""
+    (number,), other = match["day"], match.value("DATE")
+    if other.day is None or not _day_number(number):
+        return None
+    if match.has("COMMA") and other.day - number.value != 1:
+        return None
+    return _replacing(match, "day", "DATE", Day(day=number.value))
+
+
+@grammar.rule(
+    f"(?P<hour>NUM|ORD) ({_THROUGH}|AND) TIME",
+    f"TIME ({_THROUGH}|AND) (?P<hour>NUM|ORD) {_NOT_COUNTING}",
+)
+def _other_end_of_a_time(match: Match) -> list[Token] | None:
+    clock = _clock(match["hour"][0])
+    return _replacing(match, "hour", "TIME", clock) if clock else None
+
+
+@grammar.rule(
+    f"(?P<day>(THE|ON|DATED) THE? (NUM|ORD)) {_NOT_COUNTING} (?!WORD|EVENT|PLACE|COURSE)",
+    f"(?P<day>ORD) {_NOT_COUNTING} (?!WORD|EVENT|PLACE|COURSE)",
+    f"(?P<day>SPAN NUM) {_NOT_COUNTING}",
+    f"(?P<day>NUM) (?=(OF|FROM)? MONTHSPAN)",
+    f"WEEKDAY (?P<day>NUM) {_NOT_COUNTING} (?!{_THROUGH} (NUM|TIME)|AND NUM|WORD)",
+    f"(?P<day>NUM) {_THROUGH} DATE",
+    f"DATE {_THROUGH} (?P<day>NUM) {_NOT_COUNTING}",
+)
+def _day_alone(match: Match) -> list[Token] | None:
+    number = match["day"][-1]
+    if match.has("SPAN") and (match.value("SPAN") != "day" or match.tokens[0].word.isascii()):
+        return None
+    spelt = not number.word[0].isdigit()
+    if not _day_number(number) or (spelt and (number.tag == "NUM" or not match.has("THE"))):
+        return None
+    if match.has("DATE") and match.value("DATE").day is None:
+        return None
+    return _replacing(match, "day", "DATE", Day(day=number.value))
+
+
+@grammar.rule(f"(?P<first>NUM|ORD) (?P<link>{_THROUGH}|AND) (?P<last>NUM|ORD) {_NOT_COUNTING}")
+def _hours(match: Match) -> list[Token] | None:
+    """ "from 10 to 2"."""
+    first, last = match["first"][0], match["last"][0]
+    start, end = _clock(first), _clock(last)
+    if not start or not end:
+        return None
+    return [
+        Token("TIME", first.start, first.end, first.word, start),
+        *match["link"],
+        Token("TIME", last.start, last.end, last.word, end),
+    ]
+
+
+@grammar.rule(f"(?<=UNTIL|BY) NUM {_NOT_COUNTING}")
+def _until_an_hour(match: Match) -> list[Token] | None:
+    return match.into("TIME", Clock(match.value("NUM"))) if match.value("NUM") <= 12 else None
+
+
+@grammar.rule("DATE (OF|FROM)? MONTHSPAN")
+def _day_of_a_named_month(match: Match) -> list[Token] | None:
+    day = match.value("DATE")
+    if day.day is None or day.month:
+        return None
+    return match.into("DATE", replace(day, months_on=match.value("MONTHSPAN")))
+
+
+@grammar.rule("(THIS|NEXT)* WEEKDAY (AFTERNEXT|NEXT (?!WEEKDAY)|THIS (?!WEEKDAY|HALF))?")
+def _weekday(match: Match) -> list[Token]:
+    if match.has("AFTERNEXT"):
+        return match.into("DATE", Day(weekday=match.value("WEEKDAY"), which="after next"))
+    said = [token.value for token in match.tokens if token.tag == "NEXT"]
+    which = said[0] if said else "this" if match.has("THIS") else ""
+    return match.into("DATE", Day(weekday=match.value("WEEKDAY"), which=which))
+
+
+@grammar.rule("(?P<first>DATE) (COMMA|SPAN|DATED|THE)* (?P<second>DATE)")
+def _same_day_twice(match: Match) -> list[Token] | None:
+    """ "Thursday 19 November" and "tomorrow (Friday)"."""
+    first, second = match.values("DATE")
+    named, other = (first, second) if first.is_weekday else (second, first)
+    if not named.is_weekday or other.weekday is not None:
+        return None
+    if match.has("COMMA") and other.offset is not None and match.tokens[1].word != "(":
+        return None
+    return match.into("DATE", replace(other, weekday=named.weekday))

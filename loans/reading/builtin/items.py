@@ -1,0 +1,247 @@
+"""Turns mentions into the list of wanted items, or into questions about it."""
+
+from dataclasses import dataclass, field
+
+from loans.reading.builtin.clauses import TEMPORAL
+from loans.reading.builtin.index import Index
+from loans.reading.builtin.matching import head_of, is_one_kind, match, prefer
+from loans.reading.builtin.mentions import Mention, by_use, find_mentions
+from loans.reading.builtin.quantities import settle_quantities
+from loans.reading.builtin.strays import unknown_things
+from loans.reading.builtin.tokens import Token, quote, tag_at
+from loans.reading.schema import Question, ReadItem
+
+
+@dataclass
+class Items:
+    wanted: list[ReadItem] = field(default_factory=list)
+    questions: list[Question] = field(default_factory=list)
+    # For an answer to an earlier reading: models turned down, and numbers that count nothing here.
+    refused: set[str] = field(default_factory=set)
+    numbers: list[Token] = field(default_factory=list)
+
+
+def read_items(text: str, tokens: list[Token], index: Index) -> Items:
+    mentions = find_mentions(text, tokens, index)
+    wanted = _combine(tokens, _asked_for(text, tokens, mentions, index), index)
+    refused = _apply_refusals(mentions, wanted, index)
+    found = Items(refused={index.catalogue.listings[at].name for at in refused})
+    found.numbers = settle_quantities(tokens, mentions, wanted)
+    wanted = _without_totals(wanted)
+    for mention in wanted:
+        _add(
+            found,
+            mention,
+            quote(text, tokens[mention.first : mention.after] or mention.tokens),
+            index,
+        )
+    for stray in unknown_things(tokens, mentions, wanted):
+        found.questions.append(_question("unknown_item", quote(text, stray)))
+        found.numbers = [number for number in found.numbers if number not in stray]
+    return found
+
+
+def _asked_for(
+    text: str, tokens: list[Token], mentions: list[Mention], index: Index
+) -> list[Mention]:
+    wanted = [
+        mention
+        for mention in mentions
+        if mention.zone == "want"
+        and not any(token.ending == "mine" for token in mention.tokens if token.tag == "NOUN")
+        and not (tag_at(tokens, mention.after) == "MY" and not tokens[mention.after].word.isascii())
+    ]
+    # "The following equipment" and "الجهاز LAP-010" only introduce what is named beside them.
+    named = [mention for mention in wanted if mention.has("NOUN", "BRAND", "TAG", "KIT")]
+    wanted = [
+        mention
+        for mention in wanted
+        if mention in named or not mention.has("DEVICE") or _stands_alone(tokens, mention, named)
+    ]
+    if any(mention.fits or mention in named for mention in wanted):
+        return wanted
+    # "My laptop has died, can I borrow one?"
+    owned = [mention for mention in mentions if mention.fits and mention.zone != "refused"]
+    pronouns = [
+        t for t in tokens if t.tag == "ANOTHER" or t.word in ("one", "another", "واحد", "واحده")
+    ]
+    if len(owned) == 1 and any(token.start > owned[0].tokens[0].start for token in pronouns):
+        return owned
+    if not wanted and (fits := by_use(text, tokens, index)):
+        return [Mention(tokens, 0, 0, fits)]
+    return wanted
+
+
+def _stands_alone(tokens: list[Token], device: Mention, named: list[Mention]) -> bool:
+    if not named:
+        return True
+    listed = (
+        tag_at(tokens, device.first - 1) in ("AND", "ALSO") or tag_at(tokens, device.after) == "AND"
+    )
+    described = tag_at(tokens, device.after) in ("TO", "FOR", "LI", "PLAIN", "WORD", "BECAUSE")
+    repeats = any(device.fits & mention.fits for mention in named)
+    return not repeats and not device.definite and (listed or (described and bool(device.fits)))
+
+
+def _combine(tokens: list[Token], mentions: list[Mention], index: Index) -> list[Mention]:
+    """Folds corrections, alternatives and second mentions into what they refer to."""
+    kept: list[Mention] = []
+    previous = None
+    for mention in mentions:
+        between = tokens[previous.after : mention.first] if previous else []
+        tags = [token.tag for token in between]
+        last = kept[-1] if kept else None
+        bare = not mention.has("NOUN", "TAG", "KIT", "DEVICE")
+        if last and bare and (head := head_of(last.tokens)):
+            # "two mics, one of them wireless", "a laptop, ideally a Dell"
+            kind = Token(
+                "NOUN", head.start, head.end, head.word, type(head.value)(head.value.kinds)
+            )
+            mention.fits = match(index, [kind, *mention.tokens]) or mention.fits
+        if not mention.has("NOUN", "BRAND", "TAG", "KIT", "DEVICE"):
+            if not last or not (mention.fits & last.fits or _corrects(tokens, mention, between)):
+                continue
+            if not mention.has("QUALITY") and mention.count is None:
+                last.fits = last.fits & mention.fits or last.fits
+                continue
+        previous = mention
+        if last is None:
+            kept.append(mention)
+        elif _corrects(tokens, mention, between):
+            _replace(kept, mention, index)
+        elif "OR" in tags[-3:] or ("IF" in tags and _same_kind(index, last, mention)):
+            last.fits = last.fits if "IF" in tags and last.fits else last.fits | mention.fits
+        elif bare and "WITH" in tags[-1:] and not mention.counted and not _is_a_model(mention):
+            last.fits = prefer(index, last.fits, mention.tokens[0].value.features)
+        elif same := _referent(kept, mention, tags):
+            _merge(same, mention)
+        else:
+            kept.append(mention)
+    return kept
+
+
+def _is_a_model(mention: Mention) -> bool:
+    return any(
+        feature.startswith("#") or feature.endswith("~mm")
+        for token in mention.tokens
+        if token.tag == "BRAND"
+        for feature in token.value.features
+    )
+
+
+def _corrects(tokens: list[Token], mention: Mention, between: list[Token]) -> bool:
+    if tag_at(tokens, mention.after) == "CORRECT" and tokens[mention.after].word == "instead":
+        return True
+    for token in reversed(between):
+        if token.tag == "CORRECT":
+            return tag_at(tokens, mention.after) != "ALSO" and _word_after(tokens, mention) != "too"
+        if token.tag in {"AND", "ALSO", "WITH", "NUM", *TEMPORAL} or token.word == "forgot":
+            break
+    return False
+
+
+def _word_after(tokens: list[Token], mention: Mention) -> str:
+    return tokens[mention.after].word if mention.after < len(tokens) else ""
+
+
+def _same_kind(index: Index, first: Mention, second: Mention) -> bool:
+    return bool(first.fits and second.fits) and is_one_kind(index, first.fits | second.fits)
+
+
+def _replace(kept: list[Mention], mention: Mention, index: Index) -> None:
+    old = next((old for old in reversed(kept) if _same_kind(index, old, mention)), kept[-1])
+    if mention.count is None and (not mention.counted or mention.uncounted):
+        mention.count, mention.uncounted = old.count, mention.uncounted and old.count is None
+    kept[kept.index(old)] = mention
+
+
+def _referent(kept: list[Mention], mention: Mention, between: list[str]) -> Mention | None:
+    """The earlier mention of the same thing, if this is not a further one."""
+    if between[-1:] in (["AND"], ["WITH"]) or between[-2:] == ["AND", "THE"] or "ALSO" in between:
+        return None
+    for old in reversed(kept):
+        if not old.fits & mention.fits or (old.has("TAG") and mention.has("TAG")):
+            continue
+        if mention.has("TAG") and (old.count or 1) > 1:
+            continue
+        one_each = (old.count or 1) == (mention.count or 1)
+        if not (old.counted and mention.counted) or (
+            one_each and (old.fits == mention.fits or not mention.count)
+        ):
+            return old
+    return None
+
+
+def _merge(old: Mention, new: Mention) -> None:
+    old.fits &= new.fits
+    old.count = old.count or new.count
+    old.counted |= new.counted
+    old.uncounted = old.count is None and old.uncounted and not new.counted
+    if new.has("TAG"):
+        old.tokens = new.tokens
+
+
+def _apply_refusals(mentions: list[Mention], wanted: list[Mention], index: Index) -> set[int]:
+    refused: set[int] = set()
+    for mention in mentions:
+        if mention.zone != "refused":
+            continue
+        fits = mention.fits
+        if not mention.has("NOUN", "TAG"):
+            terms = [
+                token.value for token in mention.tokens if token.tag in ("BRAND", "QUALITY", "HINT")
+            ]
+            features = [index.having(feature) for term in terms for feature in term.features]
+            fits = set(features[0]).intersection(*features[1:]) if features else set()
+        refused |= fits
+        for item in list(wanted):
+            if mention.has("TAG") or item.has("TAG") or not item.fits & fits:
+                continue
+            if item.fits - fits:
+                item.fits = item.fits - fits
+            elif item.first < mention.first and mention.count is None:
+                if item.fits == fits and mention.has("NOUN"):
+                    wanted.remove(item)
+                elif not _is_a_model(item):
+                    item.doubtful = True
+    return refused
+
+
+def _without_totals(wanted: list[Mention]) -> list[Mention]:
+    """Drops the "three laptops" of "three laptops: two Dell and one Lenovo"."""
+    kept = []
+    for position, total in enumerate(wanted):
+        parts = [part for part in wanted[position + 1 :] if part.fits and part.fits <= total.fits]
+        summed = sum(part.count or 1 for part in parts)
+        if not (len(parts) > 1 and (summed == total.count or total.uncounted)):
+            kept.append(total)
+    return kept
+
+
+def _add(found: Items, mention: Mention, words: str, index: Index) -> None:
+    names, quantity = index.best(mention.fits), 1 if mention.count is None else mention.count
+    if kit := mention.value("KIT"):
+        found.wanted += [
+            ReadItem(model=name, quantity=count * quantity, fits=[name], words=words)
+            for name, count in index.catalogue.kits[kit]
+        ]
+    elif mention.has("TAG") and not names:
+        found.questions.append(_question("unknown_tag", words))
+    elif not names:
+        vague = not mention.has("NOUN", "BRAND")
+        found.questions.append(_question("unclear_item" if vague else "unknown_item", words))
+    elif mention.doubtful or not (mention.has("NOUN") or is_one_kind(index, mention.fits)):
+        found.questions.append(
+            _question("unclear_item", words, options=names[:6], quantity=quantity)
+        )
+    elif mention.uncounted:
+        found.questions.append(_question("unclear_quantity", words, fits=names))
+    else:
+        tag = mention.value("TAG")
+        found.wanted.append(
+            ReadItem(model=names[0], quantity=quantity, tag=tag, fits=names, words=words)
+        )
+
+
+def _question(code: str, words: str, **data: object) -> Question:
+    return Question(field="items", code=f"reading.{code}", data={"words": words, **data})

@@ -1,0 +1,228 @@
+"""Finds the noun phrases that name equipment, each with its count and the models that it allows."""
+
+from dataclasses import dataclass, field
+
+from loans.reading.builtin.clauses import BREAKS, DESCRIBING, THINGS
+from loans.reading.builtin.index import Index
+from loans.reading.builtin.lexicon import Term, lexicon
+from loans.reading.builtin.matching import belong_together, head_of, match, match_term
+from loans.reading.builtin.spelling import forms, is_arabic, sound, split
+from loans.reading.builtin.tokens import Token, tag_at
+
+_INSIDE = THINGS | DESCRIBING | {"LINK"}
+_BEFORE_THE_NOUN = {"PLAIN", "OF", "THE", "PIECE", "MORE", "TIMES", "FROM", "DASH", "MY", "LABEL"}
+
+
+@dataclass(eq=False)
+class Mention:
+    tokens: list[Token]
+    # Positions in the sentence: where its count begins, and one past its last word.
+    first: int
+    after: int
+    fits: set[int] = field(default_factory=set)
+    count: int | None = None
+    # It has "a" or a number of its own.
+    counted: bool = False
+    # "some laptops", with no number.
+    uncounted: bool = False
+    definite: bool = False
+    # A word beside it that may make it something else: "an anamorphic lens".
+    doubtful: bool = False
+
+    @property
+    def zone(self) -> str:
+        return self.tokens[0].zone
+
+    def has(self, *tags: str) -> bool:
+        return any(token.tag in tags for token in self.tokens)
+
+    def value(self, tag: str) -> str | None:
+        return next((token.value for token in self.tokens if token.tag == tag), None)
+
+
+def find_mentions(text: str, tokens: list[Token], index: Index) -> list[Mention]:
+    _recognise_by_sound(tokens, index)
+    mentions: list[Mention] = []
+    position = 0
+    while position < len(tokens):
+        if tokens[position].tag not in THINGS | DESCRIBING:
+            position += 1
+            continue
+        after = _phrase_end(tokens, position, index)
+        mention = Mention(tokens[position:after], position, after)
+        _resolve(text, tokens, mention, index)
+        _count(tokens, mention, mentions[-1].after if mentions else 0, index)
+        mentions.append(mention)
+        position = mention.after
+    return mentions
+
+
+def _recognise_by_sound(tokens: list[Token], index: Index) -> None:
+    """An unlisted Arabic word beside a noun may spell a name in the catalogue."""
+    for position, token in enumerate(tokens):
+        if token.tag != "WORD" or not is_arabic(token.word) or token.zone != "want":
+            continue
+        consonants = sound(token.word)
+        before = tokens[position - 1]
+        names = sorted(index.sounds.get(consonants, ()))
+        if position and before.tag in ("NOUN", "BRAND") and len(consonants) > 1:
+            fits = match(index, [before])
+            names = [name for name in names if fits & index.having(name)]
+        elif len(consonants) < 4:
+            continue
+        if names:
+            token.tag, token.value = "BRAND", Term(features=frozenset(names[:1]))
+
+
+def _phrase_end(tokens: list[Token], start: int, index: Index) -> int:
+    end = start + 1
+    while end < len(tokens) and end - start < 12:
+        token, phrase = tokens[end], tokens[start:end]
+        if token.tag in ("WORD", "PLAIN") and tag_at(tokens, end + 1) in DESCRIBING | {"BRAND"}:
+            pass
+        elif token.tag == "WORD" and tag_at(tokens, end + 1) == "NOUN" and not head_of(phrase):
+            pass
+        elif token.tag in ("NUM", "DECIMAL", "PLAIN") and _is_part_of_name(
+            tokens, start, end, index
+        ):
+            size = {token.word, f"{token.word}~inch"}
+            token.tag, token.value = "HINT", Term(features=frozenset(size))
+        elif token.tag not in _INSIDE:
+            break
+        elif token.tag in ("TAG", "KIT") and any(other.tag in ("TAG", "KIT") for other in phrase):
+            break
+        elif token.tag == "NOUN":
+            nouns = [other for other in phrase if other.tag == "NOUN"]
+            if nouns and not belong_together(index, nouns[-1], token):
+                break
+        end += 1
+    return end
+
+
+def _is_part_of_name(tokens: list[Token], start: int, at: int, index: Index) -> bool:
+    """The "3" of "كويست 3" and the "go" of "Lavalier GO"."""
+    token, before = tokens[at], tokens[at - 1]
+    if not isinstance(before.value, Term):
+        return False
+    if token.tag != "PLAIN":
+        counts_the_next = tag_at(tokens, at + 1) in THINGS and not head_of(tokens[at + 1 : at + 2])
+        specific = before.tag == "BRAND" or before.value.features or len(token.word) > 2
+        if counts_the_next or not specific or not token.word[0].isdigit():
+            return False
+    return not match(index, tokens[start:at]).isdisjoint(index.having(token.word))
+
+
+def _resolve(text: str, tokens: list[Token], mention: Mention, index: Index) -> None:
+    tag = mention.value("TAG")
+    if tag:
+        mention.fits = {index.positions[index.catalogue.tags[tag]]}
+    elif not mention.has("TAG", "KIT"):
+        _take_off_multiplier(mention, index)
+        mention.fits = match(index, mention.tokens, _purpose(tokens, mention.after))
+        if mention.has("DEVICE") and not mention.has("NOUN", "BRAND"):
+            end = next(
+                (at for at in range(mention.after, len(tokens)) if tokens[at].tag == "STOP"), None
+            )
+            nearby = tokens[mention.first : end]
+            mention.fits = by_use(text, nearby, index) or by_use(text, tokens, index)
+        else:
+            mention.doubtful = _has_strange_neighbour(tokens, mention)
+
+
+def _take_off_multiplier(mention: Mention, index: Index) -> None:
+    """ "laptops x3" counts laptops, even at a desk that has a camera called X3."""
+    for token in mention.tokens:
+        looks_like_one = token.word[:1] == "x" and token.word[1:].isdigit()
+        if looks_like_one and len(mention.tokens) > 1 and not match(index, mention.tokens):
+            mention.tokens = [other for other in mention.tokens if other is not token]
+            mention.count, mention.counted = int(token.word[1:]), True
+
+
+def _purpose(tokens: list[Token], position: int) -> list[Token]:
+    if tag_at(tokens, position) not in ("FOR", "LI"):
+        return []
+    found = []
+    for token in tokens[position + 1 : position + 6]:
+        if token.tag in ("NOUN", "BRAND", "QUALITY", "HINT"):
+            found.append(token)
+        elif token.tag not in ("THE", "AN", "MY", "PLAIN"):
+            break
+    return found
+
+
+def by_use(text: str, tokens: list[Token], index: Index) -> set[int]:
+    """The models for a use that is described and not named: "to measure how loud it is"."""
+    if not tokens:
+        return set()
+    words = split(text[tokens[0].start : tokens[-1].end])
+    stems = {form.stem for word in words for form in forms(word.text)}
+    scores: dict[Term, int] = {}
+    for term, cue in lexicon().uses:
+        if cue <= stems:
+            scores[term] = scores.get(term, 0) + len(cue)
+    best = [term for term, score in scores.items() if score == max(scores.values())]
+    return match_term(index, best[0], tokens) if len(best) == 1 else set()
+
+
+def _has_strange_neighbour(tokens: list[Token], mention: Mention) -> bool:
+    if not mention.has("NOUN", "BRAND"):
+        return False
+    neighbours = [token for token in mention.tokens if token.tag == "WORD"]
+    if tag_at(tokens, mention.after) == "WORD":
+        neighbours.append(tokens[mention.after])
+    opening = tag_at(tokens, mention.first - 2) in {"AN", "NUM", "THE", "WANT", "AND", *BREAKS}
+    if tag_at(tokens, mention.first - 1) == "WORD" and opening:
+        before = tokens[mention.first - 1]
+        neighbours += [] if is_arabic(before.word) else [before]
+    return any(may_name_a_thing(token) for token in neighbours)
+
+
+def may_name_a_thing(token: Token) -> bool:
+    """False for unlisted words that have the shape of a verb or an adverb."""
+    word = token.word
+    if is_arabic(word):
+        verb = (
+            word[0] in "ينت" or word[:2] in ("سا", "سن", "هن", "حن") or word.endswith(("كم", "وا"))
+        )
+        return not verb and not (word[0] == "ا" and len(word) < 7)
+    return not word.endswith(("ly", "ed", "ing", "'s", "'ll", "n't", "'d", "'ve", "'re", "ful"))
+
+
+def _count(tokens: list[Token], mention: Mention, floor: int, index: Index) -> None:
+    position = mention.first - 1
+    skipped = _BEFORE_THE_NOUN | ({"WORD"} if not is_arabic(mention.tokens[0].word) else set())
+    while position >= floor and tokens[position].tag in skipped and mention.first - position < 5:
+        mention.definite |= tokens[position].tag == "THE"
+        position -= 1
+    tag = tag_at(tokens, position) if position >= floor else ""
+    mention.definite |= mention.tokens[0].definite
+    nouns = [token for token in mention.tokens if token.tag in ("NOUN", "DEVICE")]
+    endings = {token.ending for token in mention.tokens}
+    head = head_of(mention.tokens)
+
+    if tag == "PAIR":
+        pairs = tokens[position - 1].value if tag_at(tokens, position - 1) == "NUM" else 1
+        pairs = 2 if tokens[position].ending == "two" else pairs
+        one_item = (
+            head and head.value.kinds[0] in lexicon().pairs and tokens[position].word != "couple"
+        )
+        mention.count = pairs * (1 if one_item else 2)
+        position -= tag_at(tokens, position - 1) in ("NUM", "AN")
+    elif tag == "NUM" and tokens[position].zone == mention.zone:
+        mention.count = tokens[position].value
+    elif "two" in endings:
+        mention.count = 2
+    elif tag == "PIECE" or tag == "":
+        position = mention.first
+    if tag in ("PAIR", "NUM", "AN", "FEW"):
+        mention.first = position
+    mention.counted |= mention.count is not None or tag == "AN"
+    plural = bool(nouns) and (head or nouns[0]).ending == "many"
+    mention.uncounted = mention.count is None and bool(
+        plural or (tag == "FEW" and _is_several(tokens[position]))
+    )
+
+
+def _is_several(token: Token) -> bool:
+    """ "Some headphones" may be one pair; "a few" never is."""
+    return token.word != "some"

@@ -1,0 +1,45 @@
+"""Numbers that are written in several words, and those that are plainly not counts or dates."""
+
+from loans.reading.builtin.lexicon import Term
+from loans.reading.builtin.tokens import Grammar, Match, Token
+
+grammar = Grammar()
+_MEASURED_KINDS = {"mm": ("lens",)}
+
+
+@grammar.rule("NUM (NUM|ORD)", "(NUM|ORD) AND (NUM|ORD)", "ORD NUM")
+def _compound(match: Match) -> list[Token] | None:
+    """ "twenty five", "twenty-first", "خمسة وعشرين" and "ثلاثة عشر"."""
+    first, last = match.tokens[0], match.tokens[-1]
+    if first.word[0].isdigit() or last.word[0].isdigit():
+        return None
+    units, tens = (last, first) if first.word.isascii() else (first, last)
+    if tens.value not in range(10, 100, 10) or units.value > 9:
+        return None
+    return match.into("ORD" if match.has("ORD") else "NUM", tens.value + units.value)
+
+
+@grammar.rule("(AN|NUM)? DOZEN OF?")
+def _dozens(match: Match) -> list[Token]:
+    return match.into("NUM", 12 * (match.value("NUM") or 1))
+
+
+@grammar.rule("(NUM DASH)? (NUM|DECIMAL) UNIT")
+def _measure(match: Match) -> list[Token]:
+    unit = match.value("UNIT")
+    size = "".join(t.word if t.value is None else str(t.value) for t in match.tokens[:-1])
+    term = Term(_MEASURED_KINDS.get(unit, ()), frozenset({f"{size}~{unit}"}))
+    return match.into("BRAND" if term.kinds else "QUALITY", term)
+
+
+@grammar.rule("(PLACE|COURSE) (LABEL|COUNT)? COMMA? (NUM|DECIMAL|CLOCK) (DASH NUM)? (?!MONTH)")
+def _address(match: Match) -> list[Token] | None:
+    """ "room 204", "level 2": but "in the lab 10-12" and "for the class, 3 laptops" go on."""
+    if match.has("COMMA", "DASH", "CLOCK") and (match.value("NUM") or 0) < 100:
+        return None
+    return match.into("PLACE") if match.tokens[-1].word[0].isdigit() else None
+
+
+@grammar.rule("(NUM|AN) (WORD|PLAIN|EVENT|COURSE|HINT)? PEOPLE")
+def _headcount(match: Match) -> list[Token] | None:
+    return match.into("PEOPLE", match.value("NUM"))

@@ -1,0 +1,268 @@
+"""Decides the loan's first and last day from the dates in the text, or what to ask."""
+
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime, time, timedelta
+from itertools import pairwise
+
+from babel.core import Locale, get_global
+
+from loans.reading.builtin.clauses import BREAKS, THINGS
+from loans.reading.builtin.days import Day
+from loans.reading.builtin.hours import read_hours
+from loans.reading.builtin.points import Point, points
+from loans.reading.builtin.spelling import is_arabic
+from loans.reading.builtin.tokens import Token, quote, tag_at
+from loans.reading.schema import Question, Reading, Topic
+
+_MONDAY, _SATURDAY, _SUNDAY = 0, 5, 6
+
+
+@dataclass
+class Period:
+    start: date | None = None
+    end: date | None = None
+    start_time: time | None = None
+    end_time: time | None = None
+    days: int | None = None
+    questions: list[Question] = field(default_factory=list)
+
+
+class _Unclear(Exception):
+    def __init__(self, code: str, tokens: list[Token], options: list[date] | None = None) -> None:
+        self.code, self.tokens, self.options = code, tokens, options or []
+
+
+def read_period(text: str, tokens: list[Token], now: datetime, earlier: Reading) -> Period:
+    """What the text leaves unsaid is kept from `earlier`."""
+    period = Period(
+        earlier.start_date, earlier.end_date, earlier.start_time, earlier.end_time, earlier.days
+    )
+    topic: Topic = "start"
+    dates = points(tokens, "DATE")
+    try:
+        length = _length(tokens, dates)
+        period.days = length.token.value.days or None if length else period.days
+        first, last = _ends(tokens, dates, now, earlier)
+        if first:
+            period.start = _one(first, now.date())
+        topic = "end"
+        if last:
+            period.end = _one(last, now.date(), period.start or now.date() - timedelta(1))
+            _check_length(length, period)
+        elif first or length:
+            period.end = _implied_end(tokens, first, length, period, earlier)
+    except _Unclear as unclear:
+        period.end = None
+        if topic == "start":
+            period.start = None
+        data = {
+            "words": quote(text, unclear.tokens),
+            "options": [day.isoformat() for day in unclear.options],
+        }
+        period.questions.append(Question(field=topic, code=f"reading.{unclear.code}", data=data))
+    read_hours(text, tokens, period, now)
+    return period
+
+
+def _length(tokens: list[Token], dates: list[Point]) -> Point | None:
+    lengths = [
+        point
+        for point in points(tokens, "LENGTH")
+        if not point.token.value.minutes
+        # "a three-day workshop" gives the length only if the dates do not.
+        and not (point.incidental and len(dates) > 1)
+    ]
+    lengths = [point for point in lengths if not point.incidental] or lengths
+    if len({point.token.value for point in lengths}) > 1:
+        raise _Unclear("several_periods", [point.token for point in lengths])
+    return lengths[0] if lengths else None
+
+
+def _ends(
+    tokens: list[Token], dates: list[Point], now: datetime, earlier: Reading
+) -> tuple[Point | None, Point | None]:
+    """The points that name the first and the last day."""
+    dates = _in_named_week(tokens, _relevant(dates, now.date()), now)
+    _refuse_doubt(tokens, dates)
+    if not dates:
+        return None, None
+    if len(dates) == 1:
+        (only,) = dates
+        answers_end = not only.role and "end" in earlier.ask and "start" not in earlier.ask
+        if only.role == "by":
+            raise _Unclear("unclear_date", [only.token])
+        return (None, only) if only.role == "end" or answers_end else (only, None)
+    if dates[0].role == "end" and dates[1].role != "end":
+        dates = dates[::-1]
+    first, last = _sharing(dates[0], dates[-1], now.date())
+    if len(dates) == 2 and last.role in ("end", "by"):
+        return first, last
+    # "Monday, Tuesday and Wednesday" is one period; "Monday and Thursday" is two.
+    days = [_one(first, now.date())]
+    for point in [*dates[1:-1], last]:
+        days.append(_one(point, now.date(), days[-1]))
+    if any(later - day != timedelta(1) for day, later in pairwise(days)):
+        raise _Unclear("several_periods", [point.token for point in dates])
+    return first, last
+
+
+def _relevant(dates: list[Point], today: date) -> list[Point]:
+    """Leaves out dates that only repeat another, or that belong to the story around the loan."""
+    main = [point for point in dates if not point.incidental]
+    if main and len(main) < len(dates):
+        ends = [point for point in dates if point.incidental and point.role == "end"]
+        starts = [point for point in dates if point.incidental and point.role == "start"]
+        if len(main) == 1 and main[0].role == "end":
+            main = [*(starts or [point for point in dates if point.incidental])[:1], *main]
+        elif len(main) == 1 and ends and not starts:
+            main = [*main, ends[0]]
+        elif len(main) == 1 and ends:
+            main = [starts[0], ends[0]]
+        dates = main
+    kept: list[Point] = []
+    for point in dates:
+        same = [other for other in kept if other.day.dates(today) == point.day.dates(today)]
+        # "Monday to Monday" is a week, but "collect on Monday at 9, back on Monday at 5" is not.
+        if not same or (point.day.is_weekday and point.linked) or point.day.from_start:
+            kept.append(point)
+        elif point.role == "end" and same[0].role != "end":
+            kept.append(replace(point, day=Day(offset=0, from_start=True)))
+    return kept
+
+
+def _refuse_doubt(tokens: list[Token], dates: list[Point]) -> None:
+    """Raises for "Monday or Tuesday", "every Friday", "around the 5th" and stray date words."""
+    for point in dates:
+        before = point.index - 1
+        while tag_at(tokens, before) in ("ON", "THE", "SPAN", "MAYBE"):
+            before -= 1
+        alternative = tag_at(tokens, before) == "OR" and point is not dates[0]
+        if alternative or tag_at(tokens, before) in ("EACH", "VAGUE", "AFTER", "BEFORE"):
+            if point.role != "end" or alternative:
+                raise _Unclear("unclear_date", [tokens[before], point.token])
+    for index, token in enumerate(tokens):
+        if token.zone not in ("want", "refused") or not dates:
+            continue
+        recurring = token.tag == "EACH" and tag_at(tokens, index + 1) == "SPAN"
+        unused_month = token.tag == "MONTH" and not any(point.day.month for point in dates)
+        excepted = token.tag == "EXCEPT" and tag_at(tokens, index + 1) == "DATE"
+        if recurring or excepted or token.tag == "RECURRING":
+            raise _Unclear("several_periods", [token])
+        if unused_month and tag_at(tokens, index - 1) in ("IN", "OF", "BI", "FROM"):
+            raise _Unclear("unclear_date", [token])
+        if token.tag == "MONTHSPAN" and all(point.day.is_weekday for point in dates):
+            raise _Unclear("unclear_date", [token])
+
+
+def _in_named_week(tokens: list[Token], dates: list[Point], now: datetime) -> list[Point]:
+    """Puts weekdays in the week that the text names: "Mon-Wed next week"."""
+    weeks = [(index, token) for index, token in enumerate(tokens) if token.tag == "WEEKSPAN"]
+    weeks = [
+        (index, token)
+        for index, token in weeks
+        if tag_at(tokens, index - 1) not in ("UNTIL", "TO")
+        and (token.zone == "want" or _is_beside_a_date(tokens, index) or token.value)
+    ]
+    weekdays = [point for point in dates if point.day.is_weekday and point.day.which != "this"]
+    if not weeks or not weekdays:
+        return dates
+    placed = {}
+    for point in weekdays:
+        _, week = min(weeks, key=lambda week: abs(week[0] - point.index))
+        first_day = _first_day_of_week(now, is_arabic(week.word), weekdays[0].day.weekday)
+        begins = now.date() - timedelta((now.weekday() - first_day) % 7 - 7 * week.value)
+        placed[point.index] = replace(point, day=replace(point.day, week=begins))
+    if len(weekdays) == 2 and len(weeks) == 1:
+        start, end = (placed[point.index].day.dates(now.date()) for point in weekdays)
+        if start >= end:
+            # "Thursday to Tuesday next week": the week is only the nearer day's.
+            farther = max(weekdays, key=lambda point: abs(weeks[0][0] - point.index))
+            del placed[farther.index]
+    return [placed.get(point.index, point) for point in dates]
+
+
+def _is_beside_a_date(tokens: list[Token], index: int) -> bool:
+    return any(token.tag == "DATE" for token in tokens[max(index - 2, 0) : index + 3])
+
+
+def _first_day_of_week(now: datetime, arabic: bool, first_named: int | None) -> int:
+    if arabic:
+        return _SATURDAY if first_named == _SATURDAY else _SUNDAY
+    territory = get_global("zone_territories").get(str(now.tzinfo))
+    local = Locale.parse(f"und_{territory}").first_week_day if territory else _MONDAY
+    return _MONDAY if local == _MONDAY and first_named != _SUNDAY else _SUNDAY
+
+
+def _sharing(first: Point, last: Point, today: date) -> tuple[Point, Point]:
+    """Each end of a range lends the other what it lacks: month, year, or the order of digits."""
+    start, end = first.day, last.day
+    if start.day is None or end.day is None:
+        return first, last
+    if start.swappable != end.swappable and start.month and end.month:
+        start, end = (_ordered_like(start, end), _ordered_like(end, start))
+    if not start.month and start.months_on is None and (end.month or end.months_on is not None):
+        ends = end.dates(today)
+        if len(ends) != 1:
+            raise _Unclear("date_order" if ends else "no_such_date", [last.token], ends)
+        month = ends[0] if start.day <= ends[0].day else ends[0].replace(day=1) - timedelta(1)
+        if start.day > ends[0].day and start.day - ends[0].day < 15:
+            month = ends[0]
+        start = replace(start, year=month.year, month=month.month)
+    elif end.year and end.month and start.month and not start.year:
+        start = replace(start, year=end.year - (start.month > end.month))
+    return replace(first, day=start), replace(last, day=end)
+
+
+def _ordered_like(day: Day, other: Day) -> Day:
+    if not day.swappable:
+        return day
+    return day.swapped() if other.month_first else replace(day, swappable=False)
+
+
+def _one(point: Point, today: date, start: date | None = None) -> date:
+    options = point.day.dates(today, start)
+    if len(options) == 1:
+        return options[0]
+    if not options:
+        raise _Unclear("no_such_date", [point.token])
+    raise _Unclear("date_order" if point.day.swappable else "unclear_date", [point.token], options)
+
+
+def _check_length(length: Point | None, period: Period) -> None:
+    """Raises if a stated length disagrees with the stated days, however they are counted."""
+    if length and length.token.value.days and period.start and period.end:
+        nights = (period.end - period.start).days
+        if length.token.value.days not in (nights, nights + 1) and nights < 5 * 7:
+            if length.token.value.days % 7 or abs(length.token.value.days - nights) > 3:
+                raise _Unclear("unclear_date", [length.token])
+
+
+def _implied_end(
+    tokens: list[Token], first: Point | None, length: Point | None, period: Period, earlier: Reading
+) -> date | None:
+    if period.start is None or (length and not period.days):
+        return None
+    if period.days:
+        return period.start + timedelta(min(period.days, 3650) - 1)
+    if earlier.end_date and earlier.end_date != earlier.start_date:
+        return earlier.end_date if earlier.end_date >= period.start else None
+    if any(_leaves_it_open(tokens, index) for index in range(len(tokens))):
+        return None
+    ends_that_day = any(point.role in ("end", "by") for point in points(tokens, "TIME")) or any(
+        token.tag == "SAMEDAY" or (token.tag == "LENGTH" and token.value.minutes)
+        for token in tokens
+    )
+    return None if first and first.role == "start" and not ends_that_day else period.start
+
+
+def _leaves_it_open(tokens: list[Token], index: int) -> bool:
+    """ "until further notice", "until mine is repaired", "for a few days"."""
+    token = tokens[index]
+    if token.tag == "UNTIL" and token.zone in ("want", "purpose"):
+        following = [other.tag for other in tokens[index + 1 : index + 4]]
+        return not {"TIME", "HALF", "SAMEDAY"} & set(following)
+    if token.tag == "TO" and tag_at(tokens, index - 1) == "DATE":
+        return tag_at(tokens, index + 1) in ("WEEKSPAN", "MONTHSPAN", "MONTH", "NUM", "OPEN")
+    if token.tag == "SPAN" and token.value != "day" and tag_at(tokens, index - 1) == "WHOLE":
+        return True
+    return token.tag == "OPEN" and token.zone != "signature"

@@ -1,0 +1,49 @@
+"""The built-in reader, stage by stage."""
+
+from datetime import datetime
+
+from loans.reading.builtin import clauses, dates, numbers
+from loans.reading.builtin.answers import merge_items
+from loans.reading.builtin.items import read_items
+from loans.reading.builtin.lexicon import lexicon
+from loans.reading.builtin.period import read_period
+from loans.reading.builtin.tagging import tag
+from loans.reading.builtin.tokens import Token, quote
+from loans.reading.catalogue import Catalogue
+from loans.reading.schema import Question, Reading
+
+GRAMMAR_VERSION = "1"
+
+
+def parse(text: str, catalogue: Catalogue) -> list[Token]:
+    tokens = tag(text, catalogue.index.names)
+    for grammar in (numbers.grammar, dates.grammar, clauses.grammar):
+        tokens = grammar.apply(tokens)
+    clauses.mark_zones(tokens)
+    return tokens
+
+
+def read(text: str, catalogue: Catalogue, now: datetime, earlier: Reading | None = None) -> Reading:
+    """A draft, which the validator has yet to check."""
+    tokens = parse(text, catalogue)
+    items = read_items(text, tokens, catalogue.index)
+    period = read_period(text, tokens, now, earlier or Reading())
+    if earlier:
+        merge_items(earlier, items, tokens, catalogue.index)
+    questions = [*items.questions, *period.questions]
+    for number in items.numbers[:1]:
+        # With no date yet, the number is likelier to be one, and the dates are asked anyway.
+        if period.start and period.end:
+            data = {"words": quote(text, [number])}
+            questions.append(Question(field="items", code="reading.unclear_number", data=data))
+    return Reading(
+        items=items.wanted,
+        start_date=period.start,
+        end_date=period.end,
+        start_time=period.start_time,
+        end_time=period.end_time,
+        days=period.days,
+        reason=(earlier.reason if earlier else "") or clauses.reason(text, tokens),
+        questions=questions,
+        versions={"reader": f"builtin {GRAMMAR_VERSION}", "vocabulary": lexicon().version},
+    )
