@@ -43,7 +43,7 @@ def speaks_for(user: Any, review: Review, people: Collection[str]) -> str | None
 
 def decides_as(user: Any, review: Review, found: Route) -> str | None:
     """In whose name the user may decide an open review now, if in anyone's."""
-    has_approved = any(str(user.pk) in approval for approval in review.approvals)
+    has_approved = any(actor == str(user.pk) for actor, _principal in review.approvals)
     return None if has_approved else speaks_for(user, review, found.waiting_on)
 
 

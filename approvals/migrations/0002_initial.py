@@ -145,6 +145,10 @@ class Migration(migrations.Migration):
             model_name='review',
             trigger=pgtrigger.compiler.Trigger(name='review_is_kept', sql=pgtrigger.compiler.UpsertTriggerSql(func="RAISE EXCEPTION 'pgtrigger: Cannot delete rows from % table', TG_TABLE_NAME;", hash='51d5e87fd57cb3e47f0d4af8aa1f340d59479f2a', operation='DELETE', pgid='pgtrigger_review_is_kept_8d72a', table='approvals_review', when='BEFORE')),
         ),
+        migrations.AddIndex(
+            model_name='proposal',
+            index=models.Index(fields=['-created_at', '-id'], name='proposal_newest'),
+        ),
         migrations.AddConstraint(
             model_name='proposal',
             constraint=models.UniqueConstraint(fields=('reference', 'version'), name='one_row_per_version'),
@@ -156,6 +160,10 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name='decision',
             index=models.Index(fields=['actor', '-created_at'], name='decision_by_actor'),
+        ),
+        migrations.AddIndex(
+            model_name='decision',
+            index=models.Index(fields=['-created_at', '-id'], name='decision_newest'),
         ),
         migrations.AddConstraint(
             model_name='decision',

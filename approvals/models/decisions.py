@@ -42,7 +42,10 @@ class Decision(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
-        indexes = [models.Index(fields=["actor", "-created_at"], name="decision_by_actor")]
+        indexes = [
+            models.Index(fields=["actor", "-created_at"], name="decision_by_actor"),
+            models.Index(fields=["-created_at", "-id"], name="decision_newest"),
+        ]
         constraints = [
             # A form that is posted twice is one decision, and one person is never two approvers.
             models.UniqueConstraint(

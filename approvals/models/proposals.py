@@ -47,6 +47,7 @@ class Proposal(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
+        indexes = [models.Index(fields=["-created_at", "-id"], name="proposal_newest")]
         constraints = [
             models.UniqueConstraint(fields=["reference", "version"], name="one_row_per_version")
         ]

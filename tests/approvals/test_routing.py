@@ -198,6 +198,18 @@ def test_a_stand_in_does_not_make_one_person_two_approvers(cast):
     assert not Inbox(cast.other_supervisor).waiting()
 
 
+def test_a_reviewer_decides_in_person_once_their_stand_ins_approval_has_fallen_away(cast):
+    set_policy(cast, second_over_hours=1)
+    stand_in(cast.supervisor, cast.other_supervisor)
+    proposal = propose(cast.owner, facets=CAMERA)
+    decide(cast.other_supervisor, proposal)
+    change(cast.other_supervisor, is_active=False)
+    decide(cast.admin, proposal)
+    assert waiting_on(proposal) == ids(cast.supervisor)
+    decide(cast.supervisor, proposal)
+    assert in_force(proposal).approved
+
+
 def test_nobody_makes_themselves_someone_elses_stand_in(cast):
     with pytest.raises(PermissionDenied):
         actions.appoint_stand_in(
