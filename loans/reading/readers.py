@@ -1,6 +1,8 @@
 """Chooses the reader, falls back to the built-in one, and has the result validated."""
 
+import asyncio
 from datetime import datetime
+from importlib import import_module
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
@@ -24,10 +26,10 @@ async def read(text: str, now: datetime, earlier: Reading | None = None) -> Read
     config = configured_model()
     if config is None:
         return await query(read_builtin, text, now, earlier)
-    from loans.reading.model.reader import read_with_model
-
+    # pydantic-ai takes a second to import, which would hold up every run on this event loop.
+    model = await asyncio.to_thread(import_module, "loans.reading.model.reader")
     text, catalogue = _checked(text), await query(current_catalogue)
-    if draft := await read_with_model(config, text, catalogue, now, earlier):
+    if draft := await model.read_with_model(config, text, catalogue, now, earlier):
         return validate(draft, catalogue, now)
     reading = await query(read_builtin, text, now, earlier)
     return reading.model_copy(update={"fell_back": True})

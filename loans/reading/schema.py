@@ -3,7 +3,7 @@
 from datetime import date, time
 from typing import Any, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict
 
 Topic = Literal["items", "start", "end"]
 TOPICS: tuple[Topic, ...] = ("items", "start", "end")
@@ -29,6 +29,8 @@ class Question(BaseModel):
 
 class Draft(BaseModel):
     """The part that a reader fills in, and all that a language model can say."""
+
+    model_config = ConfigDict(extra="forbid")
 
     items: list[ReadItem] = []
     # Local to the desk. The last day is included; a date that is asked about is None.
