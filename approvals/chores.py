@@ -9,13 +9,14 @@ from django.utils import timezone
 from approvals.actions.chasing import chase
 from approvals.actions.rerouting import for_each, refresh
 from approvals.directory import directory
-from approvals.models import Review
+from approvals.models import Notice, Review
 from approvals.models.proposals import OPEN, UNUSED
 from approvals.routing import ids_of
 from approvals.rows import current_policy
 from orchestration import chore
 
 MINUTE = timedelta(minutes=1)
+NOTICES_KEPT = timedelta(days=365)
 
 
 @chore(every=MINUTE)
@@ -47,3 +48,9 @@ def remind_and_escalate() -> None:
         due |= Q(escalated_at=None, opened_at__lte=now - timedelta(hours=hours))
     reviews = Review.objects.alias(quiet_since=Coalesce("reminded_at", "opened_at"))
     for_each(reviews.filter(OPEN, due), chase)
+
+
+@chore(every=timedelta(days=1))
+def prune_notices() -> None:
+    """Those with a `once` key stay, or they could be given again."""
+    Notice.objects.filter(created_at__lt=timezone.now() - NOTICES_KEPT, once=None).delete()

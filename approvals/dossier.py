@@ -114,8 +114,12 @@ class Dossier:
         return compare(fields_of(self.earlier), self.fields) if self.earlier else []
 
     @property
-    def unchanged(self) -> bool:
-        return self.earlier is not None and self.earlier.digest == self.proposal.digest
+    def changed(self) -> list[Change]:
+        return [row for row in self.changes if row.old != row.new]
+
+    @property
+    def kept(self) -> list[tuple[str, str]]:
+        return [(row.label, row.new) for row in self.changes if row.old == row.new]
 
     @cached_property
     def route(self) -> Route | None:

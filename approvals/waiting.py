@@ -8,7 +8,7 @@ from approvals.actions.publishing import publish
 from approvals.drafts import Draft
 from approvals.force import Outcome
 from approvals.kinds import kind_named
-from approvals.models import Proposal, Review, Status
+from approvals.models import Proposal, Review, Status, Verdict
 from orchestration import RunContext, get_run_context, step
 
 
@@ -17,8 +17,16 @@ async def review(draft: Draft) -> Outcome:
 
     An approval that lapses before it is used is asked for again, as the next version.
     """
+    run_id = _context().run_id
+
+    # Replay knows the step by the digest alone, so a due time or evidence may differ each time.
+    @step(name="approvals.publish", atomic=True)
+    def publish_once(digest: str) -> str:
+        kind_named(draft.kind).lock(draft.reference)
+        return str(publish(draft, run_id).pk)
+
     while True:
-        outcome = await _wait(_as_the_run_knows_it, await _publish(draft))
+        outcome = await _wait(_as_the_run_knows_it, await publish_once(draft.digest))
         if outcome.status != Status.LAPSED:
             return outcome
 
@@ -28,20 +36,19 @@ async def decision(proposal_id: Any) -> Outcome:
     return await _wait(_as_it_stands, proposal_id)
 
 
-async def _wait(read: Any, proposal_id: Any) -> Outcome:
+def _context() -> RunContext:
     ctx = get_run_context()
     if ctx is None:
         raise RuntimeError("A decision can be awaited only inside a workflow.")
+    return ctx
+
+
+async def _wait(read: Any, proposal_id: Any) -> Outcome:
+    ctx = _context()
     outcome: Outcome = await ctx.read(read, proposal_id)
     if outcome.status == Status.OPEN:
         await ctx.park("proposal.awaiting_review")
     return outcome
-
-
-@step(name="approvals.publish", atomic=True, replay_key=lambda draft: draft.digest)
-def _publish(draft: Draft, ctx: RunContext) -> str:
-    kind_named(draft.kind).lock(draft.reference)
-    return str(publish(draft, ctx.run_id).pk)
 
 
 def _as_it_stands(proposal_id: Any) -> Outcome:
@@ -56,7 +63,8 @@ def _as_the_run_knows_it(proposal_id: Any) -> Outcome:
     found = rows.load(proposal_id)[0]
     outcome = Outcome.of(found)
     if found.status != Status.APPROVED and _was_acted_on(found):
-        return replace(outcome, status=Status.APPROVED.value)
+        approval = found.proposal.decisions.filter(verdict=Verdict.APPROVE).latest("created_at")
+        return replace(outcome, status=Status.APPROVED.value, comment=approval.comment, why="")
     return outcome
 
 
