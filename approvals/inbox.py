@@ -78,9 +78,11 @@ class Inbox:
         decisions = Decision.objects.filter(self._matching(), actor=self.user)
         return decisions.select_related("proposal__review", *WITH_PEOPLE).order_by("-created_at")
 
-    def counts(self) -> dict[str, int]:
+    def counts(self) -> dict[str, int | None]:
+        """A search's matches among all past decisions are too slow to count on every tab."""
+        decided = None if self.search else self.decided().count()
         counts = {queue: Count("pk", filter=only) for queue, only in self._filters.items()}
-        return {**self._waiting().aggregate(**counts), "decided": self.decided().count()}
+        return {**self._waiting().aggregate(**counts), "decided": decided}
 
     def next_after(self, decided: Proposal, queue: str = "to_review") -> Any:
         """The id of the review to open next: further down the queue, or else its first."""

@@ -26,21 +26,15 @@ class NewestFirst(Cursor):
     ordering = ("-created_at", "-pk")
 
 
-def _inbox(view: ApiView) -> tuple[Inbox, str]:
-    query = view.valid(shapes.InboxQuerySerializer, view.request.query_params)
-    return Inbox(view.request.user, query["q"], query.get("due_within")), query["queue"]
-
-
 @extend_schema(tags=TAGS)
 class InboxView(ApiView):
     @extend_schema(
         operation_id="inbox_counts",
         summary="Count your queues",
-        parameters=[shapes.InboxQuerySerializer],
         responses={200: shapes.InboxCountsSerializer, **problems()},
     )
     def get(self, request: Request) -> Response:
-        return Response(_inbox(self)[0].counts())
+        return Response(Inbox(request.user).counts())
 
 
 @extend_schema(tags=TAGS)
@@ -55,7 +49,8 @@ class ProposalsView(ApiView):
         responses={200: shapes.ReviewSerializer(many=True), **problems()},
     )
     def get(self, request: Request) -> Response:
-        inbox, queue = _inbox(self)
+        query = self.valid(shapes.InboxQuerySerializer, request.query_params)
+        inbox, queue = Inbox(request.user, query["q"], query.get("due_within")), query["queue"]
         if queue != "decided":
             return self.page(inbox.waiting(queue), shapes.ReviewSerializer)
         pages = NewestFirst()
