@@ -1,18 +1,9 @@
-"""Durable async Python workflows. Names load on first use, so importing needs no Django set-up."""
+"""Durable async Python workflows.
 
-from importlib import import_module
-from typing import Any
+The public names are listed in `__init__.pyi`. Each loads on first use, so that a script with the
+memory store imports neither Django's database layer nor Celery.
+"""
 
-_HOMES = {
-    "failures": ["Failure", "Unavailable", "Invalid", "Denied", "Stale", "Unknown"],
-    "periodic": ["chore"],
-    "effects": ["effect", "Destination", "Receipt", "Mismatch", "Withdrawn"],
-}
-_HOME_OF = {name: home for home, names in _HOMES.items() for name in names}
+import lazy_loader
 
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOME_OF:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    value = globals()[name] = getattr(import_module(f"{__name__}.{_HOME_OF[name]}"), name)
-    return value
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,6 +1,8 @@
 from django.apps import AppConfig
 from django.utils.module_loading import autodiscover_modules
 
+from orchestration.setup import load_workflows
+
 
 class OrchestrationConfig(AppConfig):
     name = "orchestration"
@@ -10,3 +12,4 @@ class OrchestrationConfig(AppConfig):
         autodiscover_modules("wordings")
         autodiscover_modules("workflows")
         autodiscover_modules("chores")
+        load_workflows()

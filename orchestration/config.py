@@ -1,5 +1,7 @@
 """The engine's settings: the `ORCHESTRATION` dict in Django's settings."""
 
+from typing import Any
+
 from pydantic import BaseModel, ConfigDict, Field
 
 
@@ -31,7 +33,14 @@ class EngineConfig(BaseModel):
     )
 
 
+_validated: list[Any] = [None, None]
+
+
 def engine_config() -> EngineConfig:
+    """Validates again only when the setting has changed, since every `start` asks."""
     from django.conf import settings
 
-    return EngineConfig.model_validate(getattr(settings, "ORCHESTRATION", {}))
+    stated = getattr(settings, "ORCHESTRATION", {})
+    if stated != _validated[0]:
+        _validated[:] = dict(stated), EngineConfig.model_validate(stated)
+    return _validated[1]

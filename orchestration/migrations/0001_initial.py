@@ -3,6 +3,7 @@ import django.contrib.postgres.indexes
 import django.contrib.postgres.search
 import django.core.serializers.json
 import django.db.models.deletion
+import django.db.models.functions.datetime
 import django.utils.timezone
 import pgtrigger.compiler
 import pgtrigger.migrations
@@ -21,6 +22,15 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name='ChoreTurn',
+            fields=[
+                ('name', models.TextField(primary_key=True, serialize=False)),
+                ('started_at', models.DateTimeField()),
+                ('succeeded_at', models.DateTimeField(null=True)),
+                ('error', models.TextField(blank=True)),
+            ],
+        ),
+        migrations.CreateModel(
             name='DestinationState',
             fields=[
                 ('name', models.TextField(primary_key=True, serialize=False)),
@@ -34,6 +44,47 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='FailedWrite',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('at', models.DateTimeField(db_index=True)),
+                ('run_id', models.UUIDField()),
+                ('workflow', models.TextField()),
+                ('error', models.TextField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Heartbeat',
+            fields=[
+                ('name', models.TextField(primary_key=True, serialize=False)),
+                ('started_at', models.DateTimeField()),
+                ('seen_at', models.DateTimeField()),
+                ('worked_at', models.DateTimeField(null=True)),
+                ('message_at', models.DateTimeField(null=True)),
+                ('running', models.IntegerField()),
+                ('stalled_seconds', models.FloatField()),
+                ('workflows', django.contrib.postgres.fields.ArrayField(base_field=models.TextField(), size=None)),
+            ],
+        ),
+        migrations.CreateModel(
+            name='JournalEntry',
+            fields=[
+                ('pk', models.CompositePrimaryKey('run_id', 'position', blank=True, editable=False, primary_key=True, serialize=False)),
+                ('run_id', models.UUIDField()),
+                ('at', models.DateTimeField()),
+                ('position', models.IntegerField()),
+                ('checkpoint', models.BooleanField()),
+                ('kind', models.TextField()),
+                ('key', models.TextField()),
+                ('value', models.TextField(null=True)),
+                ('meta', models.TextField(null=True)),
+            ],
+            options={
+                'verbose_name_plural': 'journal entries',
+                'db_table': 'orchestration_journal',
+            },
+        ),
+        migrations.CreateModel(
             name='OperationReceipt',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -42,6 +93,33 @@ class Migration(migrations.Migration):
                 ('external_id', models.TextField()),
                 ('data', models.JSONField(default=dict)),
                 ('at', models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Run',
+            fields=[
+                ('id', models.UUIDField(primary_key=True, serialize=False)),
+                ('created_at', models.DateTimeField(db_default=django.db.models.functions.datetime.Now())),
+                ('changed_at', models.DateTimeField(db_default=django.db.models.functions.datetime.Now())),
+                ('due_at', models.DateTimeField(null=True)),
+                ('fence', models.IntegerField(db_default=0)),
+                ('wakes', models.IntegerField(db_default=0)),
+                ('crashes', models.IntegerField(db_default=0)),
+                ('crash_position', models.IntegerField(null=True)),
+                ('has_turn', models.BooleanField(db_default=False)),
+                ('in_process', models.BooleanField(db_default=False)),
+                ('suspending', models.BooleanField(db_default=False)),
+                ('workflow', models.TextField()),
+                ('version', models.TextField()),
+                ('status', models.TextField(choices=[('ready', 'Ready to run'), ('running', 'Running'), ('waiting', 'Waiting'), ('suspended', 'Suspended'), ('held', 'Held for review'), ('failed', 'Failed'), ('done', 'Done'), ('cancelled', 'Cancelled')])),
+                ('reason', models.TextField(blank=True, db_default='')),
+                ('detail', models.TextField(blank=True, db_default='')),
+                ('reference', models.TextField(blank=True, db_default='')),
+                ('owner', models.TextField(blank=True, db_default='')),
+                ('waiting_on', models.TextField(blank=True, db_default='')),
+                ('worker', models.TextField(blank=True, db_default='')),
+                ('lock', models.TextField(blank=True, db_default='')),
+                ('inbox', models.JSONField(blank=True, null=True)),
             ],
         ),
         migrations.CreateModel(
@@ -172,6 +250,26 @@ class Migration(migrations.Migration):
             model_name='operationreceipt',
             name='operation',
             field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='receipts', to='orchestration.operation'),
+        ),
+        migrations.AddIndex(
+            model_name='run',
+            index=models.Index(condition=models.Q(('due_at__isnull', False)), fields=['due_at'], name='run_due'),
+        ),
+        migrations.AddIndex(
+            model_name='run',
+            index=models.Index(fields=['status', 'changed_at'], name='run_by_status'),
+        ),
+        migrations.AddIndex(
+            model_name='run',
+            index=models.Index(condition=models.Q(('reference__gt', '')), fields=['reference'], name='run_reference'),
+        ),
+        migrations.AddIndex(
+            model_name='run',
+            index=models.Index(condition=models.Q(('lock__gt', ''), models.Q(('status__in', ('done', 'failed', 'cancelled')), _negated=True)), fields=['lock', 'created_at'], name='run_queue_for_lock'),
+        ),
+        migrations.AddConstraint(
+            model_name='run',
+            constraint=models.UniqueConstraint(condition=models.Q(('has_turn', True)), fields=('lock',), name='one_run_per_lock'),
         ),
         migrations.AddField(
             model_name='stop',

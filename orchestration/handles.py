@@ -1,0 +1,222 @@
+"""Starting, waking and following runs that workers execute."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+from uuid import UUID, uuid4, uuid5
+
+from asgiref.sync import sync_to_async
+from django.db import connection, transaction
+
+from orchestration import registry, statuses
+from orchestration.config import engine_config
+from orchestration.errors import RunCancelled, RunFailed, RunHeld, Undecodable, UnknownRun
+from orchestration.events import WorkflowEvent
+from orchestration.following import Follower
+from orchestration.replay import entries as kinds
+from orchestration.replay.entries import Entry
+from orchestration.replay.history import History
+from orchestration.replay.restoring import resumed
+from orchestration.setup import ensure_django
+from orchestration.storage import rows, sql
+from orchestration.storage.checkpoints import WorkflowCheckpoint
+from orchestration.values import exceptions
+from orchestration.values.codec import Codec, peek
+from orchestration.workers.nudges import nudger
+
+if TYPE_CHECKING:
+    from orchestration.definitions import FunctionalWorkflowDefinition
+
+_KEYED_RUNS = UUID("0b0e6f0c-6a3f-4f0e-9d55-6f1c0a7e51d4")
+_LONGEST_LABEL = 500
+_UNFINISHED = object()
+
+
+def start(
+    definition: "FunctionalWorkflowDefinition",
+    message: Any,
+    key: str | None,
+    lock: str | None,
+    reference: str,
+    owner: str,
+) -> "RunHandle":
+    ensure_django()
+    # The id follows from the key, so the primary key alone makes a repeated start harmless.
+    run_id = uuid4() if key is None else uuid5(_KEYED_RUNS, ascii((definition.name, str(key))))
+    first, _ = definition.first_entry(run_id, message, Codec(engine_config().max_payload_bytes))
+    row = {
+        "id": run_id,
+        "workflow": definition.name,
+        "version": definition.version,
+        "entries": rows.entry_rows(run_id, 0, [first]),
+    }
+    for name, given in (("lock", lock or ""), ("reference", reference), ("owner", owner)):
+        row[name] = label = str(given)
+        if len(label) > _LONGEST_LABEL or not label.isprintable():
+            raise ValueError(f"A run's {name} is up to {_LONGEST_LABEL} printable characters.")
+    if sql.START(row):
+        transaction.on_commit(nudger.nudge)
+    return RunHandle(run_id)
+
+
+def wake(*run_ids: UUID | str) -> None:
+    """Have these runs look again at what they wait for, once the caller's transaction commits."""
+    if [run_id for run_id in sorted(set(map(str, filter(None, run_ids)))) if sql.WAKE([run_id])]:
+        transaction.on_commit(nudger.nudge)
+
+
+def get_run(run_id: UUID | str) -> "RunHandle":
+    """Makes no query: an id that the database lacks raises UnknownRun when the handle is used."""
+    ensure_django()
+    try:
+        return RunHandle(UUID(str(run_id)))
+    except ValueError:
+        raise UnknownRun(f"{run_id!r} is not a run's id.") from None
+
+
+def _changes() -> Any:
+    """Its models cannot be imported until Django is set up, which this module may precede."""
+    from orchestration import changes
+
+    return changes
+
+
+@dataclass(frozen=True)
+class RunHandle:
+    """Methods that change the run join the caller's transaction."""
+
+    id: UUID
+
+    def respond(self, request_id: str, value: Any, *, question: str | None = None) -> None:
+        """Answer a pending request. Pass the event's `question` to bind it to that very one."""
+        _changes().respond(self.id, request_id, value, question)
+
+    def cancel(self) -> bool:
+        """False if it had already finished."""
+        return _changes().cancel(self.id)
+
+    def resume(self) -> bool:
+        """Hand a failed, held, suspended or abandoned run to the workers. False if it needs none."""
+        return _changes().resume(self.id)
+
+    def fork(self, checkpoint_id: str | None = None) -> "RunHandle":
+        """Start a new run from one of this run's checkpoints, by default the latest."""
+        return RunHandle(_changes().fork(self.id, checkpoint_id))
+
+    def status(self) -> str:
+        return rows.read_row(self.id, kind="")["status"]
+
+    def pending_requests(self) -> list[WorkflowEvent[Any]]:
+        run = rows.read_run(self.id)
+        pending = [] if run.status in statuses.FINAL else resumed(None, run).history.pending()
+        return [question.event() for question in pending]
+
+    def state(self) -> dict[str, Any]:
+        row = rows.read_row(self.id, kind=kinds.STATE)
+        return History(map(Entry.from_row, row["journal"])).state_values()
+
+    def history(self) -> list[WorkflowCheckpoint]:
+        return rows.read_run(self.id).checkpoints()
+
+    def result(self, timeout: float | None = None) -> Any:
+        """The run's output. Raises RunFailed, RunHeld, RunCancelled or TimeoutError."""
+        for pause in self._pauses(timeout):
+            if (output := self._output()) is not _UNFINISHED:
+                return output
+            _refuse_to_wait_in_a_transaction(timeout)
+            time.sleep(pause)
+
+    def stream(self, timeout: float | None = None) -> Iterator[WorkflowEvent[Any]]:
+        """The run's events from its beginning, until it ends or waits for an answer."""
+        follower = Follower(self.id)
+        for pause in self._pauses(timeout, longest=0.05):
+            yield from follower.poll()
+            if follower.over:
+                return
+            _refuse_to_wait_in_a_transaction(timeout)
+            time.sleep(pause)
+
+    def _pauses(self, timeout: float | None, longest: float = 0.25) -> Iterator[float]:
+        began = time.monotonic()
+        waited = 0.0
+        while timeout is None or waited <= max(timeout, 0):
+            yield min(max(0.002, waited / 10), longest)
+            waited = time.monotonic() - began
+        raise TimeoutError(
+            f"Run {self.id} has not finished in {timeout:g} seconds. It may be waiting for an "
+            "answer, or for a worker that has its workflow."
+        )
+
+    def _output(self) -> Any:
+        row = rows.read_row(self.id, kind=kinds.OUTPUT)
+        match row["status"]:
+            case statuses.DONE:
+                definition = registry.definitions().get((row["workflow"], row["version"]))
+                stored = Entry.from_row(row["journal"][-1]).value
+                return peek(stored, definition.signature.returns if definition else None)
+            case statuses.CANCELLED:
+                raise RunCancelled(f"Run {self.id} was cancelled.")
+            case statuses.HELD:
+                raise RunHeld(f"Run {self.id} is held for review. {row['detail']}")
+            case statuses.FAILED:
+                raise RunFailed(f"Run {self.id} failed. {row['detail']}") from self._failure()
+        return _UNFINISHED
+
+    def _failure(self) -> Exception | None:
+        errors = rows.read_row(self.id, kind=kinds.ERROR)["journal"]
+        try:
+            return exceptions.restore(Entry.from_row(errors[-1]).get("error"), "The failure")
+        except (Undecodable, IndexError):
+            return None
+
+    async def aresult(self, timeout: float | None = None) -> Any:
+        for pause in self._pauses(timeout):
+            if (output := await sync_to_async(self._output)()) is not _UNFINISHED:
+                return output
+            await asyncio.sleep(pause)
+
+    async def astream(self, timeout: float | None = None) -> AsyncIterator[WorkflowEvent[Any]]:
+        follower = Follower(self.id)
+        for pause in self._pauses(timeout, longest=0.05):
+            for event in await sync_to_async(follower.poll)():
+                yield event
+            if follower.over:
+                return
+            await asyncio.sleep(pause)
+
+    async def arespond(self, request_id: str, value: Any, *, question: str | None = None) -> None:
+        await sync_to_async(self.respond)(request_id, value, question=question)
+
+    async def acancel(self) -> bool:
+        return await sync_to_async(self.cancel)()
+
+    async def aresume(self) -> bool:
+        return await sync_to_async(self.resume)()
+
+    async def afork(self, checkpoint_id: str | None = None) -> "RunHandle":
+        return await sync_to_async(self.fork)(checkpoint_id)
+
+    async def astatus(self) -> str:
+        return await sync_to_async(self.status)()
+
+    async def apending_requests(self) -> list[WorkflowEvent[Any]]:
+        return await sync_to_async(self.pending_requests)()
+
+    async def astate(self) -> dict[str, Any]:
+        return await sync_to_async(self.state)()
+
+    async def ahistory(self) -> list[WorkflowCheckpoint]:
+        return await sync_to_async(self.history)()
+
+
+async def aget_run(run_id: UUID | str) -> RunHandle:
+    return get_run(run_id)
+
+
+def _refuse_to_wait_in_a_transaction(timeout: float | None) -> None:
+    if timeout is None and connection.in_atomic_block:
+        raise RuntimeError(
+            "Workers see a run only after the commit, so wait outside the transaction."
+        )

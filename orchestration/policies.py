@@ -1,0 +1,68 @@
+"""What a developer chooses per step or per workflow: retries, budgets and save points."""
+
+import random
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Literal, get_args
+
+from orchestration.failures import Denied, Invalid, Stale, Unavailable, Unknown
+
+Durability = Literal["sync", "async", "exit"]
+Duration = float | timedelta
+
+_NEVER_BY_ACCIDENT = (Invalid, Denied, Stale, Unknown)
+
+
+def seconds(duration: Duration) -> float:
+    return duration.total_seconds() if isinstance(duration, timedelta) else float(duration)
+
+
+def check_durability(durability: str | None) -> None:
+    if durability is not None and durability not in get_args(Durability):
+        raise ValueError(f"durability must be 'sync', 'async' or 'exit', not {durability!r}.")
+
+
+@dataclass(frozen=True)
+class Retry:
+    """Try a step up to `attempts` times in all while it raises one of `on`.
+
+    Invalid, Denied, Stale and Unknown are retried only if named: `on=Exception` leaves them out.
+    """
+
+    attempts: int = 3
+    on: type[Exception] | tuple[type[Exception], ...] = Unavailable
+    backoff: Duration = 0.5
+    factor: float = 2
+    max_backoff: Duration = 300
+    jitter: bool = True
+
+    def __post_init__(self) -> None:
+        if self.attempts < 1 or seconds(self.backoff) < 0 or self.factor < 1:
+            raise ValueError("Retry needs attempts >= 1, backoff >= 0 and factor >= 1.")
+
+    def covers(self, error: Exception) -> bool:
+        named = self.on if isinstance(self.on, tuple) else (self.on,)
+        if isinstance(error, _NEVER_BY_ACCIDENT):
+            named = tuple(kind for kind in named if issubclass(kind, _NEVER_BY_ACCIDENT))
+        return isinstance(error, named)
+
+    def delay(self, failures: int, error: Exception) -> float:
+        growth = self.factor ** min(failures - 1, 64)
+        delay = min(seconds(self.backoff) * growth, seconds(self.max_backoff))
+        if self.jitter:
+            delay *= random.uniform(1, 1.25)
+        asked = error.retry_after if isinstance(error, Unavailable) else None
+        return max(delay, asked or 0)
+
+
+@dataclass(frozen=True)
+class Budget:
+    """Limits for one run. On reaching one it is held, and a retry grants the same again.
+
+    `seconds` counts time spent executing, not parked. `calls` counts step executions, retries
+    included. `attempts` counts those that failed.
+    """
+
+    seconds: float | None = None
+    calls: int | None = None
+    attempts: int | None = None

@@ -1,0 +1,1 @@
+"""The replay core: runs a workflow function against its journal, whatever stores it."""

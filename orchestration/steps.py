@@ -1,0 +1,116 @@
+"""`@step`: work whose result is recorded, so that it is not done again."""
+
+import functools
+import inspect
+import math
+from collections.abc import Awaitable, Callable, Coroutine, Sequence
+from typing import Any, ParamSpec, Protocol, TypeVar, overload
+
+from orchestration.policies import Durability, Duration, Retry, check_durability, seconds
+from orchestration.replay.calls import STEPS, Call, Step
+from orchestration.replay.scopes import current_scope, current_task
+from orchestration.signatures import Signature
+
+P = ParamSpec("P")
+Result = TypeVar("Result")
+
+DEFAULT_TIMEOUT_SECONDS = 3600.0
+
+
+class StepDecorator(Protocol):
+    @overload
+    def __call__(
+        self, function: Callable[P, Coroutine[Any, Any, Result]], /
+    ) -> Callable[P, Coroutine[Any, Any, Result]]: ...
+    @overload
+    def __call__(self, function: Callable[P, Result], /) -> Callable[P, Awaitable[Result]]: ...
+
+
+@overload
+def step(
+    function: Callable[P, Coroutine[Any, Any, Result]], /
+) -> Callable[P, Coroutine[Any, Any, Result]]: ...
+@overload
+def step(function: Callable[P, Result], /) -> Callable[P, Awaitable[Result]]: ...
+@overload
+def step(
+    *,
+    name: str | None = ...,
+    replay_key: Callable[..., str] | None = ...,
+    atomic: bool = ...,
+    timeout: Duration | None = ...,
+    retry: Retry | Sequence[Retry] = ...,
+    durability: Durability | None = ...,
+    version: str | None = ...,
+) -> StepDecorator: ...
+def step(
+    function: Callable[..., Any] | None = None,
+    /,
+    *,
+    name: str | None = None,
+    replay_key: Callable[..., str] | None = None,
+    atomic: bool = False,
+    timeout: Duration | None = DEFAULT_TIMEOUT_SECONDS,
+    retry: Retry | Sequence[Retry] = (),
+    durability: Durability | None = None,
+    version: str | None = None,
+) -> Any:
+    """Inside a workflow, await the call. Outside one, it is the undecorated function.
+
+    A plain def runs on a thread. With `atomic`, its Django writes and its result share one commit.
+    """
+    check_durability(durability)
+    limit = math.inf if timeout is None else seconds(timeout)
+    if not limit > 0:
+        raise ValueError("A step's timeout must be positive, or None for no limit.")
+
+    def decorate(function: Callable[..., Any]) -> Callable[..., Any]:
+        if not callable(function) or inspect.isasyncgenfunction(function):
+            raise TypeError(f"@step decorates a function that returns a value, not {function!r}.")
+        own_name = name or function.__name__
+        is_async = inspect.iscoroutinefunction(function)
+        if atomic and is_async:
+            raise TypeError(
+                f"The atomic step {own_name!r} must be a plain def: it runs in a transaction."
+            )
+        definition = STEPS[own_name] = Step(
+            function=function,
+            signature=Signature(function),
+            name=own_name,
+            result_name=f"The result of step {own_name!r}",
+            is_async=is_async,
+            is_local="<locals>" in getattr(function, "__qualname__", ""),
+            replay_key=replay_key,
+            atomic=atomic,
+            timeout=0 if limit == math.inf else limit,
+            retries=(retry,) if isinstance(retry, Retry) else tuple(retry),
+            durability=durability,
+            version=version,
+        )
+        wrapper = functools.wraps(function)(_async(definition) if is_async else _plain(definition))
+        vars(wrapper)["name"] = own_name
+        return wrapper
+
+    return decorate if function is None else decorate(function)
+
+
+def _async(definition: Step) -> Callable[..., Any]:
+    async def call(*args: Any, **kwargs: Any) -> Any:
+        scope = current_scope.get()
+        if scope is None:
+            return await definition.function(*args, **kwargs)
+        return await Call(definition, scope, args, kwargs).result()
+
+    return call
+
+
+def _plain(definition: Step) -> Callable[..., Any]:
+    in_workflow = _async(definition)
+
+    def call(*args: Any, **kwargs: Any) -> Any:
+        # Called from another plain step's thread, it is simply part of that step.
+        if current_scope.get() is None or current_task() is None:
+            return definition.function(*args, **kwargs)
+        return in_workflow(*args, **kwargs)
+
+    return call

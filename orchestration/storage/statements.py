@@ -1,0 +1,104 @@
+"""Running the engine's prepared statements, on Django's connection or on one of its own."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from hashlib import blake2b
+from typing import Any
+
+import orjson
+import psycopg
+from django.db import connection as django_connection
+from psycopg.errors import error_from_result
+from psycopg.pq import ExecStatus
+from psycopg.pq.abc import PGresult
+
+# A plan is made once, perhaps while the tables are empty, and has to stay right as they grow.
+_SESSION = """
+    SET plan_cache_mode = force_generic_plan; SET jit = off; SET enable_seqscan = off;
+    SET enable_hashjoin = off; SET enable_mergejoin = off; SET enable_bitmapscan = off;
+    SET lock_timeout = '5s'; SET statement_timeout = '60s';
+    SET idle_in_transaction_session_timeout = '10s'; SET client_encoding = 'UTF8';
+    SET default_transaction_isolation = 'read committed'
+"""
+
+
+class Statement:
+    def __init__(self, text: str) -> None:
+        self.text = text.encode()
+        self.name = b"orchestration_" + blake2b(self.text, digest_size=8).hexdigest().encode()
+
+    def __call__(self, argument: Any) -> Any:
+        """Run in the caller's transaction, if there is one. None if it gives no row."""
+        django_connection.validate_no_broken_transaction()
+        with django_connection.cursor() as wrapper, django_connection.wrap_database_errors:
+            raw = wrapper.cursor.connection
+            # Django switches preparing off by default, and planning these costs more than a run.
+            threshold, raw.prepare_threshold = raw.prepare_threshold, 0
+            try:
+                wrapper.cursor = cursor = psycopg.RawCursor(raw)
+                wrapper.execute(self.text, [orjson.dumps(argument).decode()])
+                return _value(cursor.pgresult)
+            finally:
+                raw.prepare_threshold = threshold
+
+
+def _value(result: PGresult | None) -> Any:
+    found = result.get_value(0, 0) if result and result.ntuples else None
+    return found and orjson.loads(found)
+
+
+class Line:
+    """A connection that one of the engine's threads keeps, and opens again after a failure.
+
+    It calls libpq directly, which gives up the interpreter's lock once per statement. psycopg's
+    cursor does so several times, and each time has to wait for a busy event loop to give it back.
+    """
+
+    def __init__(self) -> None:
+        self._connection: psycopg.Connection[Any] | None = None
+        self._prepared: set[bytes] = set()
+
+    def _open(self) -> psycopg.Connection[Any]:
+        if self._connection is None:
+            defaults = {"connect_timeout": 5, "keepalives_idle": 15, "tcp_user_timeout": 30_000}
+            parameters = defaults | django_connection.get_connection_params()  # type: ignore[attr-defined]
+            self._connection = psycopg.connect(**parameters, autocommit=True)
+            self._prepared = set()
+            self._checked(self._connection.pgconn.exec_(_SESSION.encode()))
+        return self._connection
+
+    def _checked(self, result: PGresult) -> PGresult:
+        if result.status in (ExecStatus.TUPLES_OK, ExecStatus.COMMAND_OK):
+            return result
+        error = error_from_result(result)
+        if self._connection and self._connection.closed:
+            raise psycopg.OperationalError(str(error))
+        raise error
+
+    def __call__(self, statement: Statement, argument: Any) -> Any:
+        try:
+            server = self._open().pgconn
+            if statement.name not in self._prepared:
+                self._checked(server.prepare(statement.name, statement.text))
+                self._prepared.add(statement.name)
+            result = server.exec_prepared(statement.name, [orjson.dumps(argument)])
+            return _value(self._checked(result))
+        except psycopg.Error:
+            self.close()
+            raise
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        try:
+            server = self._open().pgconn
+            self._checked(server.exec_(b"BEGIN"))
+            yield
+            self._checked(server.exec_(b"COMMIT"))
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        if self._connection:
+            self._connection.close()
+            self._connection = None

@@ -1,0 +1,1 @@
+"""Turning values, types and exceptions into JSON and back, without pickle."""

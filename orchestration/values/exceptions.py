@@ -1,0 +1,106 @@
+"""Recording an exception, so that a replay can raise it again without running the step."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+import pydantic
+from django.core.exceptions import ValidationError
+from pydantic_core import PydanticCustomError
+
+from orchestration.errors import Undecodable
+from orchestration.values import tagged
+from orchestration.values.types import class_name, find_class
+
+_LONGEST_TEXT = 20_000
+
+
+def clean(text: object, limit: int = _LONGEST_TEXT) -> str:
+    """Text that PostgreSQL and JSON both accept."""
+    return str(text)[:limit].replace("\0", "\\0").encode(errors="backslashreplace").decode()
+
+
+def summary(error: BaseException) -> str:
+    if isinstance(error, BaseExceptionGroup):
+        return clean("; ".join(map(summary, error.exceptions)), 2000)
+    return clean(f"{type(error).__name__}: {error}", 2000)
+
+
+def record(error: BaseException) -> dict[str, Any]:
+    """Attributes with no JSON form, such as an HTTP response, are left out."""
+    attributes = {}
+    for name, value in vars(error).items():
+        with suppress(TypeError, ValueError, RecursionError):
+            attributes[name] = _packed(value)
+    data = {"class": class_name(type(error)), "message": clean(error), "attributes": attributes}
+    try:
+        return {**data, "args": _packed(_arguments(error))}
+    except (TypeError, ValueError, RecursionError):
+        return {**data, "args": [data["message"]]}
+
+
+def _packed(value: Any) -> Any:
+    packed = tagged.pack(value)
+    if len(ascii(packed)) > _LONGEST_TEXT:
+        raise ValueError("too long to keep")
+    str(value).encode()
+    return packed
+
+
+def _arguments(error: BaseException) -> list[Any]:
+    if isinstance(error, BaseExceptionGroup):
+        return [error.message, [record(inner) for inner in error.exceptions]]
+    if isinstance(error, pydantic.ValidationError):
+        return [error.title, [[e["type"], e["msg"], e["loc"]] for e in error.errors()]]
+    if isinstance(error, ValidationError):
+        return [error.message_dict if hasattr(error, "error_dict") else error.messages]
+    if isinstance(error, OSError) and error.filename:
+        return [*error.args, str(error.filename)]
+    return list(error.args)
+
+
+def restore(data: dict[str, Any], what: str) -> Exception:
+    try:
+        cls = find_class(data["class"])
+        if not issubclass(cls, Exception):
+            raise TypeError(f"{cls.__qualname__} is no longer an exception")
+        error = _construct(cls, tagged.unpack(data["args"]), what)
+        vars(error).update(tagged.unpack(data["attributes"]))
+    except (LookupError, TypeError, ValueError) as cause:
+        raise Undecodable(
+            f"{what} can no longer be raised: {cause}. Restore its class, or declare a new "
+            "version of the workflow with a migration."
+        ) from cause
+    return error
+
+
+def _construct(cls: Any, arguments: list[Any], what: str) -> Exception:
+    if issubclass(cls, BaseExceptionGroup):
+        return cls(arguments[0], [restore(inner, what) for inner in arguments[1]])
+    if cls is pydantic.ValidationError:
+        problems = [
+            {"type": PydanticCustomError(kind, message), "loc": place, "input": None}
+            for kind, message, place in arguments[1]
+        ]
+        return cls.from_exception_data(arguments[0], problems)
+    if cls.__module__ == "builtins" or cls is ValidationError:
+        with suppress(TypeError):
+            return cls(*arguments)
+    # A class's own __init__ may take other arguments than those it passes on as `args`.
+    error = cls.__new__(cls, *arguments)
+    error.args = tuple(arguments)
+    return error
+
+
+def causes(error: BaseException | None, known: Any) -> Iterator[BaseException]:
+    """The error and what led to it, going no further back than an error whose id is `known`."""
+    seen: set[int] = set()
+    stack = [error]
+    while stack:
+        if (error := stack.pop()) is None or id(error) in seen:
+            continue
+        seen.add(id(error))
+        yield error
+        if isinstance(error, BaseExceptionGroup):
+            stack.extend(error.exceptions)
+        stack.append(error.__cause__ or (None if id(error) in known else error.__context__))

@@ -1,0 +1,116 @@
+"""JSON for values that no annotation describes: what JSON lacks carries a `$` tag."""
+
+import dataclasses
+import math
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
+from enum import Enum
+from typing import Any
+from uuid import UUID
+from zoneinfo import ZoneInfo
+
+from pydantic import BaseModel
+
+from orchestration.values.types import class_name, find_class
+
+_FROM_TEXT: dict[str, Any] = {
+    "date": date.fromisoformat,
+    "time": time.fromisoformat,
+    "datetime": datetime.fromisoformat,
+    "UUID": UUID,
+    "Decimal": Decimal,
+    "int": int,
+}
+_AS_TEXT = (date, time, datetime, UUID, Decimal, int)
+
+
+def is_plain(value: Any) -> bool:
+    """Whether JSON gives this very value back."""
+    kind = type(value)
+    if kind is str or kind is bool or value is None:
+        return True
+    if kind is dict:
+        for key, item in value.items():
+            if type(key) is not str or not (type(item) is str or is_plain(item)):
+                return False
+        return True
+    if kind is list:
+        return all(map(is_plain, value))
+    return (kind is int and -(2**63) <= value < 2**63) or (kind is float and math.isfinite(value))
+
+
+def pack(value: Any) -> Any:
+    """Raises TypeError for a value with no JSON form."""
+    kind = type(value)
+    if kind is list:
+        return [pack(item) for item in value]
+    if kind is dict:
+        if "$" not in value and all(type(key) is str for key in value):
+            return {key: pack(item) for key, item in value.items()}
+        return {"$": "dict", "v": [[pack(key), pack(item)] for key, item in value.items()]}
+    if is_plain(value):
+        return value
+    if kind is tuple:
+        return {"$": "tuple", "v": pack(list(value))}
+    if kind is datetime and isinstance(value.tzinfo, ZoneInfo):
+        return {"$": "zoned", "v": [value.isoformat(), value.tzinfo.key]}
+    if kind in _AS_TEXT:
+        return {"$": kind.__name__, "v": str(value)}
+    if kind is timedelta:
+        return {"$": "timedelta", "v": [value.days, value.seconds, value.microseconds]}
+    return {"$": class_name(kind), "v": pack(_contents(value))}
+
+
+def _contents(value: Any) -> Any:
+    if isinstance(value, Enum):
+        return value.value
+    if isinstance(value, BaseModel):
+        return dict(value)
+    if dataclasses.is_dataclass(value):
+        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    if isinstance(value, tuple) and hasattr(value, "_asdict"):
+        return value._asdict()
+    shown = repr(value) if isinstance(value, float) else f"a {type(value).__qualname__}"
+    raise TypeError(f"{shown} is not JSON-serialisable")
+
+
+def unpack(data: Any, *, classes: bool = True) -> Any:
+    """With `classes=False`, instances come back as their fields, for display."""
+    if type(data) is list:
+        return [unpack(item, classes=classes) for item in data]
+    if type(data) is not dict:
+        return data
+    if "$" not in data:
+        return {key: unpack(item, classes=classes) for key, item in data.items()}
+    tag, inner = data["$"], unpack(data["v"], classes=classes)
+    match tag:
+        case "dict":
+            return dict(inner)
+        case "tuple":
+            return tuple(inner)
+        case "timedelta":
+            return timedelta(*inner)
+        case "zoned":
+            return datetime.fromisoformat(inner[0]).astimezone(ZoneInfo(inner[1]))
+        case _ if tag in _FROM_TEXT:
+            return _FROM_TEXT[tag](inner)
+    return _instance(find_class(tag), inner) if classes else inner
+
+
+def _instance(cls: Any, contents: Any) -> Any:
+    """Builds data classes only, so that a stored name cannot call arbitrary code."""
+    if issubclass(cls, Enum):
+        return cls(contents)
+    if issubclass(cls, BaseModel):
+        if cls.__pydantic_root_model__:
+            return cls(contents["root"])
+        return cls.model_validate(contents, by_name=True, by_alias=False)
+    if issubclass(cls, tuple) and hasattr(cls, "_asdict"):
+        return cls(**contents)
+    if not dataclasses.is_dataclass(cls):
+        raise TypeError(f"{cls.__qualname__} is no longer a data class")
+    later = {field.name for field in dataclasses.fields(cls) if not field.init}
+    made = cls(**{name: item for name, item in contents.items() if name not in later})  # type: ignore[operator]
+    for name in later & contents.keys():
+        object.__setattr__(made, name, contents[name])
+    return made

@@ -1,0 +1,100 @@
+"""Naming types in JSON, and checking values against them."""
+
+import sys
+import typing
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import lru_cache, reduce
+from operator import or_
+from types import NoneType, UnionType
+from typing import Any, Literal, Union
+from weakref import WeakValueDictionary
+
+from pydantic import BaseModel, PydanticUserError, TypeAdapter
+from pydantic_core import to_json
+
+from orchestration.content import Content
+
+# Classes made inside a function have no path from their module, so remember those we have named.
+_named: WeakValueDictionary[str, type] = WeakValueDictionary({"builtins:NoneType": NoneType})
+
+
+def class_name(cls: type) -> str:
+    name = f"{cls.__module__}:{cls.__qualname__}"
+    if "<" in name or "[" in name:
+        _named[name] = cls
+    return name
+
+
+def find_class(name: str) -> type:
+    """Looks only in modules that are already imported: stored text never causes an import."""
+    module, _, path = name.partition(":")
+    found: Any = sys.modules.get(module)
+    for part in path.split("."):
+        found = getattr(found, part, None)
+    found = found if isinstance(found, type) else _named.get(name)
+    if found is None:
+        raise LookupError(f"the class {module}.{path} no longer exists")
+    return found
+
+
+def describe(hint: Any) -> Any:
+    """JSON for an annotation, or None where it cannot be rebuilt elsewhere."""
+    origin, arguments = typing.get_origin(hint), typing.get_args(hint)
+    if origin is None:
+        return "..." if hint is ... else class_name(hint) if isinstance(hint, type) else None
+    if origin is Literal:
+        plain = all(type(choice) in (str, int, bool) for choice in arguments)
+        return ["literal", *arguments] if plain else None
+    parts = [describe(argument) for argument in arguments]
+    if None in parts or not parts:
+        return None
+    return ["union" if origin in (Union, UnionType) else describe(origin), *parts]
+
+
+def rebuild(description: Any) -> Any:
+    """The annotation that `describe` saw. Raises LookupError if this process lacks a part."""
+    if description is None:
+        raise LookupError("the type has no portable description")
+    if isinstance(description, str):
+        return ... if description == "..." else find_class(description)
+    origin, *parts = description
+    if origin == "literal":
+        return Literal[tuple(parts)]
+    arguments = tuple(rebuild(part) for part in parts)
+    return reduce(or_, arguments) if origin == "union" else rebuild(origin)[arguments]
+
+
+def adapter_for(hint: Any) -> TypeAdapter[Any] | None:
+    """None for an annotation that says nothing, or that pydantic does not know."""
+    if hint is Any or hint is object:
+        return None
+    try:
+        return _adapter(hint)
+    except (PydanticUserError, TypeError):
+        return None
+
+
+@lru_cache(maxsize=1024)
+def _adapter(hint: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(hint)
+
+
+def coerce(value: Any, hint: Any) -> Any:
+    """Make a mapping a model, or a string a Content, but never "5" a number. Raises ValueError."""
+    if type(value) is hint or hint is Any or hint is object:
+        return value
+    if hint is Content and isinstance(value, str):
+        return Content.from_text(value)
+    if isinstance(value, Mapping) and isinstance(hint, type) and issubclass(hint, BaseModel):
+        return hint.model_validate(dict(value))
+    if adapter := adapter_for(hint):
+        with suppress(ValueError):
+            return adapter.validate_python(value, strict=True)
+        return adapter.validate_json(to_json(value), strict=True)
+    if isinstance(value, Mapping) and hasattr(hint, "from_dict"):
+        return hint.from_dict(dict(value))
+    outer = hint if isinstance(hint, UnionType) else typing.get_origin(hint) or hint
+    if isinstance(outer, type | UnionType) and not isinstance(value, outer):
+        raise ValueError(f"it is not an instance of {hint}")
+    return value

@@ -1,0 +1,1 @@
+"""Claiming due runs and executing them on a long-lived event loop."""
