@@ -103,7 +103,7 @@ class Dossier:
         before = [each for each in self.versions if each.version < self.proposal.version]
         chosen = [each for each in before if each.version == self.since]
         approved = [each for each in before if each.review.expires_at]
-        return (chosen or approved or before or [None])[-1]
+        return (chosen or approved or before)[-1] if before else None
 
     @cached_property
     def fields(self) -> list[tuple[str, str]]:
@@ -127,7 +127,7 @@ class Dossier:
 
     @cached_property
     def _principal(self) -> str | None:
-        return self.route and decides_as(self.user, self.review, self.route)
+        return decides_as(self.user, self.review, self.route) if self.route else None
 
     @cached_property
     def _people(self) -> dict[str, Any]:

@@ -34,7 +34,7 @@ class Inbox:
 
     @cached_property
     def _principals(self) -> list[str]:
-        return principals_of(self.user)
+        return [principal for principal, _since in principals_of(self.user)]
 
     @cached_property
     def _filters(self) -> dict[str, Q]:

@@ -1,7 +1,7 @@
 """Reads."""
 
 from collections.abc import Iterable, Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 from uuid import UUID
 
@@ -18,8 +18,8 @@ from approvals.models.proposals import OPEN
 from approvals.rows import current_policy
 
 
-def principals_of(user: Any) -> list[str]:
-    """The people whom the user stands in for now."""
+def principals_of(user: Any) -> list[tuple[str, datetime]]:
+    """The people whom the user stands in for now, and since when."""
     now = timezone.now()
     current = StandIn.objects.filter(
         deputy=user,
@@ -28,14 +28,14 @@ def principals_of(user: Any) -> list[str]:
         ends_at__gt=now,
         ended_at=None,
     )
-    return [str(pk) for pk in current.values_list("principal_id", flat=True)]
+    return [(str(pk), since) for pk, since in current.values_list("principal_id", "starts_at")]
 
 
 def concerning(user: Any) -> QuerySet[Review]:
-    """Reviews that were routed to the user, that they decided, or that they can as a stand-in."""
+    """Reviews routed to the user, decided by them, or that fall to them as a stand-in."""
     mine = Q(reviewers__contains=[str(user.pk)])
-    if principals := principals_of(user):
-        mine |= OPEN & Q(waiting_on__overlap=principals)
+    for principal, since in principals_of(user):
+        mine |= Q(reviewers__contains=[principal]) & (OPEN | Q(closed_at__gte=since))
     return Review.objects.filter(mine)
 
 

@@ -3,6 +3,7 @@
 They are plain SQL because building each through the ORM costs more than running it.
 """
 
+import json
 from collections.abc import Collection, Sequence
 from functools import cache
 from typing import Any, TypeVar
@@ -41,9 +42,7 @@ def _fetch(sql: str, *values: Any) -> list[tuple[Any, ...]]:
 def _build(model: type[Row], values: Sequence[Any]) -> Row:
     fields = model._meta.concrete_fields
     decoded = [
-        field.from_db_value(value, None, connection)
-        if isinstance(field, models.JSONField)
-        else value
+        json.loads(value) if isinstance(field, models.JSONField) else value
         for field, value in zip(fields, values, strict=True)
     ]
     return model.from_db(connection.alias, [field.attname for field in fields], decoded)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.contrib.auth import get_user_model
 from django.db import transaction
 
 from approvals import rows
@@ -32,8 +33,11 @@ def publish(draft: Draft, run_id: Any = None) -> Proposal:
 
 
 def _proposal(draft: Draft, run_id: Any, version: int) -> Proposal:
-    subject_id = draft.requester_id if draft.for_id is None else draft.for_id
-    parties = {draft.requester_id, subject_id, *draft.parties} - {None}
+    # Parties are compared as text, so each id is put in its one spelling.
+    as_key = get_user_model()._meta.pk.to_python
+    requester_id = as_key(draft.requester_id)
+    subject_id = requester_id if draft.for_id is None else as_key(draft.for_id)
+    parties = {requester_id, subject_id, *map(as_key, draft.parties)} - {None}
     return Proposal(
         kind=draft.kind,
         reference=draft.reference,
@@ -41,7 +45,7 @@ def _proposal(draft: Draft, run_id: Any, version: int) -> Proposal:
         title=draft.title,
         content=draft.content,
         digest=draft.digest,
-        requester_id=draft.requester_id,
+        requester_id=requester_id,
         subject_id=subject_id,
         parties=sorted({str(party) for party in parties}),
         due_at=draft.due_at,

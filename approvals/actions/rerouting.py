@@ -89,7 +89,8 @@ def reassign(actor: Any, proposal_id: Any, user_ids: Iterable[Any], reason: str 
         if review.status != Status.OPEN:
             raise Conflict(_("This is no longer awaiting review."))
         people = directory().among(directory().reviewers(), wanted)
-        if not wanted or len(people) < len(wanted) or wanted.intersection(review.proposal.parties):
+        eligible = {str(person.pk) for person in people}.difference(review.proposal.parties)
+        if not wanted or wanted != eligible:
             message = _("Choose reviewers who are active and have no part in this request.")
             raise ValidationError({"reviewers": message})
         if set(review.assigned) == wanted:

@@ -1,5 +1,6 @@
 """One mail for all that a person has yet to hear."""
 
+import logging
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import timedelta
@@ -20,6 +21,8 @@ from approvals.directory import directory
 from approvals.models import Notice
 from orchestration import Failure, Receipt, Withdrawn, chore, effect, workflow
 from orchestration.smtp import Mail, mail_destination, mail_is_configured, send_mail
+
+logger = logging.getLogger(__name__)
 
 # After one mail to a person, what follows is collected for this long.
 GAP = timedelta(minutes=5)
@@ -60,7 +63,10 @@ def mail_notices() -> None:
     for user_id in list(
         due.exclude(user__in=just_mailed).values_list("user", flat=True).distinct()
     ):
-        _bundle_for(user_id)
+        try:
+            _bundle_for(user_id)
+        except Exception:
+            logger.exception("Could not mail the notices of user %s", user_id)
 
 
 @transaction.atomic
@@ -69,7 +75,7 @@ def _bundle_for(user_id: Any) -> None:
     due = list(_claim(Notice.objects.filter(user=user_id, mail_due=True)).order_by("pk"))
     unread = [notice for notice in due if notice.read_at is None]
     user = directory().people().filter(pk=user_id).first()
-    address = user and getattr(user, user.get_email_field_name(), "")
+    address = getattr(user, user.get_email_field_name(), "") if user else ""
     sends = bool(address and unread)
     Notice.objects.filter(pk__in=[notice.pk for notice in due]).update(
         mail_due=False, mailed_at=timezone.now() if sends else None

@@ -42,7 +42,7 @@ def policy(request: HttpRequest) -> HttpResponse:
     if status == 409:
         # Having been told, they may post again to put their version in its place.
         form.data = request.POST.copy()
-        form.data["seen"] = current.version
+        form.data["seen"] = str(current.version)
     context = {"form": form, "groups": groups, "policy": current, "overtaken": status == 409}
     return render(request, "approvals/policy.html", context, status=status)
 

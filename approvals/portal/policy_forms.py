@@ -36,8 +36,8 @@ class PickingForm(forms.Form):
     def __init__(self, *args: Any, options: Mapping[str, Options], **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         for name, field in self.fields.items():
-            if isinstance(field, PickField):
-                field.widget.options = _options_of(name, options)
+            if picked := _options_of(name, options):
+                field.widget.options = picked
 
 
 class GroupForm(PickingForm):

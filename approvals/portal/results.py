@@ -4,13 +4,13 @@ from collections.abc import Iterable
 from contextlib import suppress
 from hashlib import sha256
 from typing import Any
+from urllib.parse import urlencode
 from uuid import UUID
 
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
-from django.utils.http import urlencode
 from django.views.decorators.http import require_safe
 
 from approvals.actions.bulk import MAX_AT_ONCE

@@ -1,6 +1,7 @@
 """The review page. Opening it never decides anything; each form posts the digest it showed."""
 
 from typing import Any
+from urllib.parse import urlencode
 from uuid import UUID
 
 from django.contrib import messages
@@ -11,7 +12,6 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.template.loader import render_to_string
 from django.urls import reverse
-from django.utils.http import urlencode
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_safe
 
@@ -51,7 +51,8 @@ def review(request: HttpRequest, proposal_id: UUID) -> HttpResponse:
             status = show_refusal(form, error)
     if status == 409:
         dossier = _as_things_stand(request, dossier)
-        form.data = {**request.POST.dict(), "digest": dossier.proposal.digest}
+        form.data = request.POST.copy()
+        form.data["digest"] = dossier.proposal.digest
     return _page(request, dossier, action, form, suggestion if suggests else None, status)
 
 

@@ -58,6 +58,13 @@ def test_a_stale_page_is_refused_shown_what_changed_and_keeps_what_was_typed(as_
     assert third.digest in response.text and first.digest not in response.text
 
 
+def test_a_stand_in_who_comes_second_is_told_so_and_keeps_what_they_typed(as_, cast):
+    stand_in(cast.supervisor, cast.desk)
+    decide(cast.supervisor, proposal := propose(cast.owner))
+    response = post(as_(cast.desk), proposal, "reject", comment="Too dear")
+    assert response.status_code == 409 and "Too dear" in response.text
+
+
 def test_a_reapproval_is_compared_with_what_was_approved_not_with_what_was_refused(as_, cast):
     decide(cast.supervisor, first := propose(cast.owner), comment="Good price")
     refused = propose(cast.owner, first.reference, content={"price": 900})
