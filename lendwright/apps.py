@@ -13,9 +13,6 @@ class LendwrightConfig(AppConfig):
     name = "lendwright"
 
     def ready(self) -> None:
-        # Makes it the app to which the engine's tasks are sent.
-        import lendwright.celery  # noqa: F401
-
         post_save.connect(log_audit_entry, sender="orchestration.AuditEntry")
 
 

@@ -44,7 +44,7 @@ def _broker() -> dict[str, Any]:
             },
         }
     return {
-        "broker_url": "pgmq://",
+        "broker_url": "pgmq://database",
         "broker_transport": "lendwright.broker:Transport",
         "broker_transport_options": {
             "conn_string": settings.DATABASE_URL,
@@ -58,8 +58,6 @@ def _broker() -> dict[str, Any]:
 
 app = Celery("lendwright", include=["orchestration.tasks"])
 app.add_defaults(_configuration)
-# `current_app` is per thread, and requests run on many.
-app.set_default()
 
 
 @signals.setup_logging.connect

@@ -14,6 +14,8 @@ from lendwright import __version__
 from lendwright.errors import SetupError
 
 OUR_APPS = {"lendwright", "loans", "approvals", "orchestration"}
+# This table exists from when a backup is loaded until its gate has been shut.
+RESTORE_MARK = "lendwright_unfinished_restore"
 SCHEMA_LOCK = 0x6C656E64
 
 logger = logging.getLogger(__name__)
@@ -45,6 +47,10 @@ def survey() -> tuple[set[tuple[str, str]], set[tuple[str, str]]]:
     return applied, set(loader.graph.nodes) - applied
 
 
+def is_half_restored() -> bool:
+    return RESTORE_MARK in connection.introspection.table_names()
+
+
 def refuse_newer(applied: Iterable[tuple[str, str]], loader: MigrationLoader) -> None:
     unknown = sorted(
         f"{app}.{name}"
@@ -64,7 +70,7 @@ def require_current() -> None:
         applied, pending = survey()
     if not applied and settings.PRIVATE_CLUSTER:
         call_command("migrate", verbosity=0)
-    elif pending:
+    elif pending or is_half_restored():
         raise SetupError("The database's tables are not up to date. Run `lendwright migrate`.")
 
 

@@ -1,5 +1,6 @@
 """Django's settings, derived from the desk's own (see docs/settings.md)."""
 
+import os
 import sys
 from pathlib import Path
 from typing import Any
@@ -106,6 +107,7 @@ DATABASES: dict[str, dict[str, Any]] = {
             "keepalives_idle": 15,
             "tcp_user_timeout": 30_000,
             **_server,
+            "application_name": f"lendwright-{os.getpid()}",
             "options": _session,
             "server_side_binding": True,
             "prepare_threshold": 2,
@@ -243,6 +245,7 @@ SPECTACULAR_SETTINGS = {
 
 _stated = CONFIG.model_dump(exclude_unset=True)
 ORCHESTRATION = CONFIG.model_dump(include=set(EngineConfig.model_fields))
+ORCHESTRATION_CELERY_APP: str | None = "lendwright.celery.app"
 ORCHESTRATION_MAIL: dict[str, Any] | None = _stated.get("mail")
 APPROVALS_DIRECTORY = "loans.directory.DeskDirectory"
 LOANS_DESTINATIONS: dict[str, dict[str, Any]] = _stated.get("destinations", {})

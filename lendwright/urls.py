@@ -22,6 +22,7 @@ urlpatterns = [
     path("api/v1/", include("loans.desk.api.urls")),
     path("api/v1/", include("approvals.console.api.urls")),
     path("api/v1/schema/", openapi.description, name="schema"),
+    path("", include("lendwright.site.urls")),
     # Nobody changes their own address, or adds a way in that single sign-on does not control.
     re_path(
         r"^accounts/(?:email|password/set|3rdparty)/$",

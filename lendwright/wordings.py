@@ -3,6 +3,7 @@ from typing import Any
 
 from django.utils.translation import gettext_lazy as _
 
+import loans.recovery.wordings  # noqa: F401
 from loans.models import Person, Role
 from orchestration.wording import register
 

@@ -2,6 +2,7 @@
 
 import gc
 import os
+from importlib import import_module
 
 from django.core.wsgi import get_wsgi_application
 from django.urls import get_resolver
@@ -10,6 +11,7 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "lendwright.settings")
 
 application = get_wsgi_application()
 
-# Load every view now instead of in the first request, and spare the collector from rescanning it.
+# Load now what the first request would wait for, and spare the collector from rescanning it.
+import_module("lendwright.celery")
 get_resolver().reverse_dict  # noqa: B018
 gc.freeze()

@@ -16,9 +16,10 @@ from loans.models import Person
 
 # A list of what is allowed: an endpoint that is added later stays closed to these tokens.
 REQUESTING = re.compile(
-    r"(GET|HEAD) /api/v1/(loans|units|models|kits|availability)/.*"
-    r"|POST /api/v1/loans/([^/]+/(answers|cancel)/)?"
+    r"(GET|HEAD) /api/v1/(loans|units|catalogue|availability)/.*"
+    r"|POST /api/v1/loans/([^/]+/(answers|suggestion|cancel)/)?"
     r"|PATCH /api/v1/loans/[^/]+/"
+    r"|DELETE /api/v1/loans/[^/]+/change/"
 )
 # Every API call runs this, and building it with the ORM would take longer than running it.
 OWNER = """

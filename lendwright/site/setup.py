@@ -7,7 +7,6 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
-from loans.actions.rules import save_rules
 
 from approvals.actions import set_fallback_reviewers
 from approvals.queries import current_policy
@@ -20,6 +19,8 @@ from loans.rules import current_rules, desk_zone
 
 @administrators_only
 def setup(request: Any) -> HttpResponse:
+    from loans.actions.rules import save_rules
+
     step, fallback = request.POST.get("step"), current_policy().fallback_reviewers
     zone_form = ZoneForm(
         request.POST if step == "zone" else None, initial={"time_zone": desk_zone().key}

@@ -16,4 +16,6 @@ urlpatterns = [
     path("profile/", profile.profile, name="profile"),
     path("profile/tokens/<int:token_id>/revoke/", profile.revoke_token, name="revoke_token"),
     path("backups/", backups.backups, name="backups"),
+    path("backups/our-bookings.csv", backups.our_bookings, name="our_bookings"),
+    path("backups/strays/<int:stray_id>/release/", backups.release, name="release_stray"),
 ]

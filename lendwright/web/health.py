@@ -4,6 +4,7 @@ from django.db import DatabaseError, InterfaceError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 
 from lendwright.web.middleware import Handler
+from orchestration import queries
 
 
 def answer_probes(get_response: Handler) -> Handler:
@@ -24,8 +25,6 @@ def answer_probes(get_response: Handler) -> Handler:
 
 
 def _parts() -> dict[str, str]:
-    from orchestration import queries
-
     try:
         has_worker = queries.live_workers().exists()
     except (DatabaseError, InterfaceError):

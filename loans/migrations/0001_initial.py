@@ -55,6 +55,20 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='Gap',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('since', models.DateTimeField()),
+                ('until', models.DateTimeField(default=django.utils.timezone.now)),
+                ('listed', models.JSONField(default=dict)),
+                ('has_other_workflows', models.BooleanField(default=False)),
+                ('differences', models.JSONField(default=list)),
+            ],
+            options={
+                'get_latest_by': 'pk',
+            },
+        ),
+        migrations.CreateModel(
             name='LoanRequest',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -72,6 +86,22 @@ class Migration(migrations.Migration):
                 ('walk_up', models.BooleanField(default=False)),
                 ('questions', models.JSONField(default=list)),
                 ('run_id', models.UUIDField(null=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Stray',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('destination', models.TextField()),
+                ('reference', models.TextField()),
+                ('record', models.JSONField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name='StrayUnit',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('period', django.contrib.postgres.fields.ranges.DateTimeRangeField()),
             ],
         ),
         migrations.CreateModel(

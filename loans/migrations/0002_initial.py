@@ -69,10 +69,29 @@ class Migration(migrations.Migration):
             name='request',
             field=models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='loans.loanrequest'),
         ),
+        migrations.AddConstraint(
+            model_name='stray',
+            constraint=models.UniqueConstraint(fields=('reference', 'destination'), name='one_stray_per_loan'),
+        ),
+        migrations.AddField(
+            model_name='strayunit',
+            name='loan',
+            field=models.ForeignKey(db_index=False, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='loans.loan'),
+        ),
+        migrations.AddField(
+            model_name='strayunit',
+            name='stray',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='units', to='loans.stray'),
+        ),
         migrations.AddField(
             model_name='unit',
             name='model',
             field=models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name='units', to='loans.equipmentmodel'),
+        ),
+        migrations.AddField(
+            model_name='strayunit',
+            name='unit',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to='loans.unit'),
         ),
         migrations.AddField(
             model_name='downtime',

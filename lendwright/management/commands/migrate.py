@@ -5,7 +5,7 @@ from django.core.management.commands import migrate
 from django.db import connection
 
 from lendwright import broker, schema
-from lendwright.backups import folder
+from lendwright.backups import folder, restoring
 from lendwright.backups.taking import take_backup
 
 
@@ -27,5 +27,6 @@ class Command(migrate.Command):
             broker.install()
             if pending or options["app_label"] or options["verbosity"]:
                 super().handle(*args, **options)
+            restoring.finish()
             with connection.cursor() as cursor:
                 cursor.execute("RESET statement_timeout")
