@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any, NamedTuple, TypedDict
+from typing import Any, NamedTuple
 
 from django.db.models import Case, When
+from typing_extensions import TypedDict
 
 from loans.availability import alternatives, free_units
 from loans.models import DeskRules, Loan

@@ -19,12 +19,12 @@ def begin_cancelling(loan: Loan, why: str, actor: Person | None = None, **data: 
     loan.cancel_why = {"code": why, "data": data}
     asked = ["cancel_asked_at", "cancel_why"]
     if loan.open_change:
-        runs.close(loan.open_change, why)
+        runs.close(loan, loan.open_change, why)
     if loan.state == State.CONFIRMED:
         move(loan, State.CANCELLING, saving=asked)
         # Its run may be waiting to retry a linked service, which the gate now refuses.
         wake(*filter(None, [loan.request.run_id]))
-    elif runs.close(loan.request, why):
+    elif runs.close(loan, loan.request, why):
         loan.unit_ids = []
         move(loan, State.CANCELLED, saving=[*asked, "unit_ids"])
         hold(loan)

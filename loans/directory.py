@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from django.conf import settings
 from django.db.models import F, QuerySet
@@ -9,6 +10,7 @@ from django.db.models import F, QuerySet
 from approvals.directory import Directory
 from approvals.drafts import Draft
 from loans.models import Category, Person, Role, Unit
+from loans.rules import desk_zone
 
 REVIEWING_ROLES = [Role.SUPERVISOR, Role.DESK, Role.ADMIN]
 
@@ -35,6 +37,9 @@ class DeskDirectory(Directory):
 
     def language(self, user: Any) -> str:
         return user.language or settings.LANGUAGE_CODE
+
+    def time_zone(self, user: Any) -> ZoneInfo:
+        return desk_zone()
 
     def facet_choices(self) -> dict[str, list[str]]:
         locations = Unit.objects.exclude(location="").order_by("location").distinct()

@@ -1,10 +1,24 @@
 """Row locks, in the one order: loan, proposal, equipment models by id, operation, runs by id."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 from django.http import Http404
 
 from loans.models import EquipmentModel, Loan, LoanRequest
+
+_held: ContextVar[Loan | None] = ContextVar("held", default=None)
+
+
+@contextmanager
+def sharing(loan: Loan) -> Iterator[None]:
+    """Let hooks that lock the same loan work on this very object, so that it never goes stale."""
+    token = _held.set(loan)
+    try:
+        yield
+    finally:
+        _held.reset(token)
 
 
 def lock_loan(reference: str) -> Loan:
@@ -12,6 +26,8 @@ def lock_loan(reference: str) -> Loan:
 
     Nothing is joined: after waiting for a lock, PostgreSQL rereads only the locked row.
     """
+    if (held := _held.get()) and held.reference == reference:
+        return held
     if "\0" not in reference:
         for loan in Loan.objects.select_for_update(no_key=True).filter(reference=reference):
             return loan

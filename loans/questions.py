@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, TypedDict
+from typing import Any
 
 from django.core.exceptions import ValidationError
+from typing_extensions import TypedDict
 
 from loans.models import LoanRequest
 from orchestration.wording import say

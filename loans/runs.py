@@ -8,9 +8,10 @@ from uuid import UUID
 
 import approvals
 from loans.booking.intents import booking_key
+from loans.locks import sharing
 from loans.models import Loan, LoanRequest
 from loans.progress import mark
-from loans.states import IN_FLIGHT, WAITING, State
+from loans.states import FINISHED, IN_FLIGHT, WAITING, State
 from orchestration import get_run, wake
 from orchestration.effects import withdraw
 
@@ -49,14 +50,18 @@ def _start(flow: Any, reference: str, **job: Any) -> UUID:
     return flow.start({"reference": reference, **job}, lock=reference, reference=reference).id
 
 
-def close(request: LoanRequest, why: str, state: State = State.CANCELLED) -> bool:
+def close(loan: Loan, request: LoanRequest, why: str, state: State = State.CANCELLED) -> bool:
     """End an unfinished request and its run. False while an attempt is unknown or under way."""
     if request.state in IN_FLIGHT:
         assert request.proposal_id and request.run_id
-        if not withdraw(booking_key(request.proposal_id)):
+        # This first applies any reply that has just come in, which may move the loan on.
+        with sharing(loan):
+            withdrawn = withdraw(booking_key(request.proposal_id))
+        if not withdrawn:
             wake(request.run_id)
             return False
-    retire(request, why, state)
+    if request.state not in FINISHED:
+        retire(request, why, state)
     end_run(request)
     return True
 

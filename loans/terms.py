@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, NotRequired, TypedDict
+from typing import Any, NotRequired
 
 from django.db.models import Model, QuerySet, Value
 from django.db.models.functions import Lower
+from typing_extensions import TypedDict
 
 from loans.models import Custody, EquipmentModel, Kit, LoanRequest, Unit
 from loans.questions import Problem, problem

@@ -45,10 +45,11 @@ def endangered_claims() -> QuerySet[Claim]:
     )
 
 
-def threats(limit: int = MOST_THREATS) -> list[Threat]:
+def threats(limit: int = MOST_THREATS, *, unit: Unit | None = None) -> list[Threat]:
     rules = current_rules()
     found: list[Threat] = []
-    for claim in endangered_claims()[:limit]:
+    claims = endangered_claims()
+    for claim in (claims.filter(unit=unit) if unit else claims)[:limit]:
         loan, unit = claim.loan, claim.unit
         if unit.pk not in loan.unit_ids:
             continue

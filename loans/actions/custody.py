@@ -191,7 +191,7 @@ def _let_go(loan: Loan, units: Sequence[Unit]) -> None:
     else:
         for request in filter(None, [loan.open_change, loan.request]):
             if request.state not in FINISHED | BOOKED:
-                runs.close(request, "loan.returned")
+                runs.close(loan, request, "loan.returned")
         loan.unit_ids, loan.returned_at = [], timezone.now().replace(microsecond=0)
         move(loan, State.RETURNED, saving=["unit_ids", "returned_at"])
         note(loan, "loan.returned")

@@ -8,7 +8,6 @@ from datetime import UTC, datetime
 from django.core.exceptions import PermissionDenied
 from django.db import IntegrityError, connection, transaction
 from django.utils.translation import gettext as _
-from orchestration.stops import require_intake
 
 from loans import runs
 from loans.access import require_edit
@@ -33,6 +32,7 @@ from loans.terms import (
     text_problems,
 )
 from orchestration.refusals import Conflict, KeyReused
+from orchestration.stops import require_intake
 
 
 def submit(
@@ -154,7 +154,7 @@ def drop_change(actor: Person, reference: str) -> Loan:
 
 def _drop_change(actor: Person, loan: Loan) -> Loan:
     if change := loan.open_change:
-        if not runs.close(change, "loan.change_dropped"):
+        if not runs.close(loan, change, "loan.change_dropped"):
             raise Conflict(_("The change may already be booked. Wait for its outcome."))
         loan.save(update_fields=["updated_at"])
         note(loan, "loan.change_dropped", actor)
@@ -248,9 +248,9 @@ def _keep_open_questions(request: LoanRequest, before: LoanRequest, ask: Ask) ->
 def _replace(loan: Loan, request: LoanRequest) -> None:
     """Void the version before at once, unless an attempt to book it has yet to be settled."""
     if loan.open_change:
-        runs.close(loan.open_change, "loan.replaced")
+        runs.close(loan, loan.open_change, "loan.replaced")
     unbooked = loan.request.state in WAITING | IN_FLIGHT
-    closed = unbooked and runs.close(loan.request, "loan.replaced")
+    closed = unbooked and runs.close(loan, loan.request, "loan.replaced")
     _number(request)
     _file(loan, request)
     if closed and loan.state not in BOOKED:

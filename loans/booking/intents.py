@@ -1,9 +1,10 @@
 """What a loan wants of a destination. The key follows from the business intent alone."""
 
-from typing import Literal, TypedDict
+from typing import Literal
 from uuid import UUID
 
 from django.conf import settings
+from typing_extensions import TypedDict
 
 from loans.models import Booking, Loan
 

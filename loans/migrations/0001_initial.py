@@ -163,7 +163,7 @@ class Migration(migrations.Migration):
                 ('holder_name', models.TextField(blank=True)),
                 ('out_at', models.DateTimeField(db_index=True, default=django.utils.timezone.now)),
                 ('due_at', models.DateTimeField(null=True)),
-                ('back_at', models.DateTimeField(null=True)),
+                ('back_at', models.DateTimeField(db_index=True, null=True)),
                 ('condition', models.TextField(blank=True, choices=[('good', 'In order'), ('damaged', 'Damaged'), ('lost', 'Lost')])),
                 ('note', models.TextField(blank=True)),
                 ('exchanged', models.BooleanField(default=False)),

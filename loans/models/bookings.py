@@ -143,7 +143,7 @@ class Custody(models.Model):
     holder_name = models.TextField(blank=True)
     out_at = models.DateTimeField(default=timezone.now, db_index=True)
     due_at = models.DateTimeField(null=True)
-    back_at = models.DateTimeField(null=True)
+    back_at = models.DateTimeField(null=True, db_index=True)
     condition = models.TextField(choices=Condition, blank=True)
     note = models.TextField(blank=True)
     # It came back in exchange for another unit, so the borrower still has one.

@@ -84,6 +84,16 @@ def evidence(proposal: Proposal) -> dict[str, Any]:
     }
 
 
+def evidence_data(proposal: Proposal) -> dict[str, Any]:
+    found = evidence(proposal)
+    return {
+        "stock": found["stock"],
+        "competing": [request.loan.reference for request in found["competing"]],
+        "overdue": [loan.reference for loan in found["overdue"]],
+        "in_ledger": found["in_ledger"],
+    }
+
+
 def _competing(loan: Loan, period: Period, model_ids: Sequence[int]) -> list[LoanRequest]:
     """Other requests that wait for the same models at the same time. They hold nothing yet."""
     same_model = Q()

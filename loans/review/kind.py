@@ -16,6 +16,7 @@ approvals.register(
         fields=evidence.fields,
         evidence_template="loans/review_evidence.html",
         evidence=evidence.evidence,
+        evidence_data=evidence.evidence_data,
         suggestion_form=suggestions.SuggestionForm,
         check_conditions=suggestions.check_conditions,
         clashes=evidence.clashes,

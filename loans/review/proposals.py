@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from datetime import UTC
-from typing import Any, TypedDict
+from typing import Any
 
 from django.db.models import Q
+from typing_extensions import TypedDict
 
 import approvals
 from loans.checks import Findings, examine, models_of

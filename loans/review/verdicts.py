@@ -42,7 +42,7 @@ def _current_request(loan: Loan, proposal_id: object) -> LoanRequest | None:
 
 
 def _withdraw_after_the_gate(loan: Loan, request: LoanRequest) -> None:
-    if request == loan.change and runs.close(request, "loan.approval_withdrawn"):
+    if request == loan.change and runs.close(loan, request, "loan.approval_withdrawn"):
         loan.save(update_fields=["updated_at"])
     elif not loan.cancel_asked_at:
         tell(loan, "loan.notice.withdrawn")

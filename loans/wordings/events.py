@@ -84,7 +84,7 @@ NOTICES = {
     "notice.needs_information": _("Request %(loan)s needs your answer."),
     "notice.confirmed": _("Loan %(loan)s is confirmed."),
     "notice.changed": _("The change to loan %(loan)s is confirmed."),
-    "notice.withdrawn": _("The approval of loan %(loan)s was withdrawn. It is being cancelled."),
+    "notice.withdrawn": _("Loan %(loan)s is being cancelled, since it has lost its approval."),
     "notice.cancelled": _("Loan %(loan)s is cancelled."),
     "notice.expired": _("A request on %(loan)s expired before it was booked."),
     "notice.due_soon": _("Loan %(loan)s is due back by %(due_at)s."),
