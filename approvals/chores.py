@@ -2,25 +2,32 @@
 
 from datetime import timedelta
 
-from django.db.models import F, Func, Q, TextField
+from django.db.models import Exists, F, Func, OuterRef, Q, TextField
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from approvals.actions.chasing import chase
+from approvals.actions.closing import follow_run
 from approvals.actions.rerouting import for_each, refresh
 from approvals.directory import directory
 from approvals.models import Notice, Review
 from approvals.models.proposals import OPEN, UNUSED
+from approvals.notices import mail  # noqa: F401
 from approvals.routing import ids_of
 from approvals.rows import current_policy
 from orchestration import chore
+from orchestration.models import Run
+from orchestration.statuses import FINAL
 
 MINUTE = timedelta(minutes=1)
 NOTICES_KEPT = timedelta(days=365)
 
 
 @chore(every=MINUTE)
-def expire_approvals() -> None:
+def close_reviews() -> None:
+    """Those whose run has ended, and then unused approvals that have run out."""
+    ended = Run.objects.filter(pk=OuterRef("proposal__run_id"), status__in=FINAL)
+    for_each(Review.objects.filter(OPEN | UNUSED, Exists(ended)), follow_run)
     for_each(Review.objects.filter(UNUSED, expires_at__lte=timezone.now()), refresh)
 
 

@@ -10,7 +10,8 @@ from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
 from approvals.models import Decision, Proposal, Review
-from orchestration.models import Operation
+from orchestration.models import Operation, Run
+from orchestration.statuses import DONE
 
 PASSAGE = 80
 NOTHING_HAPPENED = ["pending", "stalled", "failed", "closed"]
@@ -23,7 +24,7 @@ def lock_reference(reference: str) -> None:
 
 def not_acted_on(proposal: Proposal) -> bool:
     if proposal.review.committed_at is None:
-        return True
+        return not Run.objects.filter(pk=proposal.run_id, status=DONE).exists()
     operations = Operation.objects.filter(approval_id=proposal.pk)
     states = set(operations.values_list("state", flat=True))
     return bool(states) and states.issubset(NOTHING_HAPPENED)

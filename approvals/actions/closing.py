@@ -7,6 +7,8 @@ from django.db import transaction
 from approvals import rows
 from approvals.actions.case import Case
 from approvals.models import Status
+from orchestration.models import Run
+from orchestration.statuses import DONE
 
 
 @transaction.atomic(savepoint=False)
@@ -26,6 +28,19 @@ def lapse(proposal_id: Any, why_code: str) -> None:
     case = Case(*rows.load(proposal_id, lock=True))
     if case.review.status == Status.APPROVED:
         record_lapse(case, why_code)
+
+
+def follow_run(case: Case) -> None:
+    """Its run has ended. One that finished with an approval in hand has relied on it."""
+    review = case.review
+    # An application that follows its reviews also ends them.
+    if case.kind.on_change or not review.is_live or review.committed_at:
+        return
+    finished = Run.objects.filter(pk=review.proposal.run_id, status=DONE).exists()
+    if finished and review.status == Status.APPROVED:
+        rows.commit(review.pk)
+    else:
+        void(review.pk, "proposal.run_ended")
 
 
 def record_lapse(case: Case, why: str) -> None:

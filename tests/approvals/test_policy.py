@@ -155,8 +155,8 @@ def test_only_an_unused_approval_expires_by_itself(cast, changes, time_machine):
         decide(cast.supervisor, proposal)
     approvals.mark_committed(used.pk)
     time_machine.move_to(later(days=8))
-    chores.expire_approvals()
-    chores.expire_approvals()
+    chores.close_reviews()
+    chores.close_reviews()
     assert (review_of(unused).why, status(used)) == ("proposal.expired", "approved")
     assert changes == ["approved", "approved", "lapsed"]
 
