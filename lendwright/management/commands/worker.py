@@ -1,5 +1,6 @@
 import os
 import socket
+import warnings
 from typing import Any
 
 from lendwright.launcher.commands import CeleryCommand
@@ -9,6 +10,8 @@ class Command(CeleryCommand):
     help = "Run workflows. Start as many as you like, on any machines."
 
     def handle(self, **options: Any) -> None:
+        # Celery repeats its advice against root at length. The danger is pickle, which is off.
+        warnings.filterwarnings("ignore", "You're running the worker with superuser")
         worker = self.celery().Worker(
             hostname=f"{os.getpid()}@{socket.gethostname()}",
             without_gossip=True,
