@@ -6,6 +6,7 @@ from django.db.models import Exists, F, Func, OuterRef, Q, TextField
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
+import approvals.console.chores  # noqa: F401
 from approvals.actions.chasing import chase
 from approvals.actions.closing import follow_run
 from approvals.actions.rerouting import for_each, refresh

@@ -7,6 +7,7 @@ from typing import Any
 from django.utils.functional import Promise
 from django.utils.translation import gettext_lazy as _
 
+import approvals.console.wordings  # noqa: F401
 from approvals.conditions import describe
 from approvals.dates import when
 from orchestration.wording import register, say

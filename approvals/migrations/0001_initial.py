@@ -14,6 +14,14 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name='DailyFigures',
+            fields=[
+                ('day', models.DateField(primary_key=True, serialize=False)),
+                ('most_exceptions', models.PositiveIntegerField(default=0)),
+                ('median_wait', models.DurationField(null=True)),
+            ],
+        ),
+        migrations.CreateModel(
             name='Decision',
             fields=[
                 ('id', models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
@@ -68,6 +76,15 @@ class Migration(migrations.Migration):
                 ('evidence', models.JSONField(default=dict)),
                 ('run_id', models.UUIDField(null=True)),
                 ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+        ),
+        migrations.CreateModel(
+            name='RaisedAlert',
+            fields=[
+                ('name', models.TextField(primary_key=True, serialize=False)),
+                ('count', models.PositiveIntegerField()),
+                ('told_at', models.DateTimeField()),
+                ('seen_at', models.DateTimeField()),
             ],
         ),
         migrations.CreateModel(

@@ -14,10 +14,25 @@ class Migration(migrations.Migration):
 
     dependencies = [
         ('approvals', '0001_initial'),
+        ('orchestration', '0001_initial'),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
+        migrations.CreateModel(
+            name='Reconciliation',
+            fields=[
+            ],
+            options={
+                'verbose_name': 'unknown outcome',
+                'verbose_name_plural': 'reconciliation queue',
+                'proxy': True,
+                'default_permissions': (),
+                'indexes': [],
+                'constraints': [],
+            },
+            bases=('orchestration.operation',),
+        ),
         migrations.AddField(
             model_name='decision',
             name='actor',
@@ -144,6 +159,20 @@ class Migration(migrations.Migration):
         pgtrigger.migrations.AddTrigger(
             model_name='review',
             trigger=pgtrigger.compiler.Trigger(name='review_is_kept', sql=pgtrigger.compiler.UpsertTriggerSql(func="RAISE EXCEPTION 'pgtrigger: Cannot delete rows from % table', TG_TABLE_NAME;", hash='51d5e87fd57cb3e47f0d4af8aa1f340d59479f2a', operation='DELETE', pgid='pgtrigger_review_is_kept_8d72a', table='approvals_review', when='BEFORE')),
+        ),
+        migrations.CreateModel(
+            name='Reapproval',
+            fields=[
+            ],
+            options={
+                'verbose_name': 're-approval',
+                'verbose_name_plural': 're-approval queue',
+                'proxy': True,
+                'default_permissions': (),
+                'indexes': [],
+                'constraints': [],
+            },
+            bases=('approvals.review',),
         ),
         migrations.AddIndex(
             model_name='proposal',

@@ -1,3 +1,4 @@
+import approvals.console.models  # noqa: F401
 from approvals.models.decisions import Decision, Verdict
 from approvals.models.notices import Notice
 from approvals.models.policies import PolicyVersion, StandIn

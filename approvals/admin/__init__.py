@@ -1,0 +1,3 @@
+from approvals.admin import queues, records
+
+__all__ = ["queues", "records"]

@@ -1,0 +1,31 @@
+from typing import Any
+
+from rest_framework import serializers
+from rest_framework.request import Request
+
+from approvals.api.base import ApiView
+from approvals.entitlement import require_administrator
+from orchestration.stops import TEXT_LIMIT
+
+
+class ConsoleView(ApiView):
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        require_administrator(request.user)
+
+
+class TextView(ConsoleView):
+    """Answers in a format of its own, so a client need not accept JSON, which only errors use."""
+
+    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
+        return super().perform_content_negotiation(request, force=True)
+
+
+def justification() -> serializers.CharField:
+    return serializers.CharField(max_length=TEXT_LIMIT, help_text="Goes in the log.")
+
+
+def search_text(help_text: str) -> serializers.CharField:
+    return serializers.CharField(
+        required=False, allow_blank=True, max_length=200, help_text=help_text
+    )

@@ -1,0 +1,143 @@
+"""Finding an outside action, and its page: why it happened, and what can be done about it."""
+
+from uuid import UUID
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST, require_safe
+
+from approvals.console import actions, operations, queries
+from approvals.console.pages.forms import EvidenceForm, FindingForm, OperationSearch
+from approvals.console.story import Story
+from approvals.console.subjects import subjects
+from approvals.kinds import kind_named
+from approvals.web import REFUSALS, administrators_only, paginate, show_refusal
+from orchestration.effects import explain
+from orchestration.effects.queries import destination_of, may_still_land
+from orchestration.models import Operation
+from orchestration.models.operations import IN_DOUBT, SETTLED
+
+
+@administrators_only
+@require_safe
+def listing(request: HttpRequest) -> HttpResponse:
+    form = OperationSearch(request.GET)
+    found = Operation.objects.none()
+    if form.is_valid():
+        found = operations.search(**form.cleaned_data)
+    page = paginate(request, found, "-created_at", "-id")
+    about = subjects(operation.reference for operation in page)
+    rows = [(o, about[o.reference], operations.TONES.get(o.state, "neutral")) for o in page]
+    tabs = queries.counts(exceptional=True).items()
+    context = {"form": form, "page": page, "rows": rows, "tabs": tabs}
+    return render(request, "console/operations.html", context)
+
+
+@administrators_only
+@require_safe
+def detail(request: HttpRequest, pk: UUID) -> HttpResponse:
+    return _page(request, pk)
+
+
+@administrators_only
+@require_safe
+def watch(request: HttpRequest, pk: UUID) -> HttpResponse:
+    if request.GET.get("seen") == _progress(operations.operation(pk)):
+        return HttpResponse(status=204)
+    return _page(request, pk, template="console/operation_body.html")
+
+
+@administrators_only
+@require_POST
+def resolve(request: HttpRequest, pk: UUID) -> HttpResponse:
+    form, status = FindingForm(request.POST), 400
+    if form.is_valid():
+        try:
+            actions.resolve(request.user, pk, **form.cleaned_data)
+        except REFUSALS as error:
+            status = show_refusal(form, error)
+        else:
+            messages.success(request, _("Your finding was recorded."))
+            return redirect("console:operation", pk)
+    return _page(request, pk, form, status=status)
+
+
+@administrators_only
+@require_POST
+def acknowledge(request: HttpRequest, pk: UUID) -> HttpResponse:
+    form, status = EvidenceForm(request.POST), 400
+    if form.is_valid():
+        try:
+            actions.acknowledge(request.user, pk, **form.cleaned_data)
+        except REFUSALS as error:
+            status = show_refusal(form, error)
+        else:
+            messages.success(request, _("It is recorded as dealt with."))
+            return redirect("console:operation", pk)
+    return _page(request, pk, form, status=status)
+
+
+@administrators_only
+@require_POST
+def check(request: HttpRequest, pk: UUID) -> HttpResponse:
+    if actions.check_now(request.user, ids=[pk]):
+        messages.success(request, _("It is being checked again. The result will appear here."))
+    return redirect("console:operation", pk)
+
+
+@administrators_only
+@require_POST
+def retry(request: HttpRequest, pk: UUID) -> HttpResponse:
+    try:
+        actions.retry_operation(request.user, pk)
+        messages.success(request, _("It will be sent again, if its checks still pass."))
+    except REFUSALS as error:
+        show_refusal(request, error)
+    return redirect("console:operation", pk)
+
+
+def _page(
+    request: HttpRequest,
+    pk: UUID,
+    form: EvidenceForm | None = None,
+    *,
+    template: str = "console/operation.html",
+    status: int = 200,
+) -> HttpResponse:
+    operation = operations.operation(pk)
+    story, destination = Story(operation), destination_of(operation)
+    if isinstance(form, FindingForm) and status == 409:
+        # The page below shows every attempt, so the same words may now be sent about them all.
+        form.data = {**request.POST.dict(), "seen": operation.attempt_count}
+    context = {
+        "operation": operation,
+        "subject": subjects([operation.reference])[operation.reference],
+        "tone": operations.TONES.get(operation.state, "neutral"),
+        "story": story,
+        "approved": story.proposal and kind_named(story.proposal.kind).fields(story.proposal.content),
+        "payload": operations.payload_text(operation),
+        "related": operations.related(operation),
+        "promises": explain(destination),
+        "form": form,
+        "seen": _progress(operation),
+        "watched": operation.state not in SETTLED,
+    }
+    if operation.state in IN_DOUBT:
+        context |= {
+            "advice": operations.advice(operation, destination),
+            "causes": operations.consequences(operation),
+            "may_still_land": may_still_land(operation),
+            "can_check": destination.lookup or destination.deduplicates_for,
+            "finding_form": form
+            if isinstance(form, FindingForm)
+            else FindingForm(initial={"seen": operation.attempt_count}),
+        }
+    elif operation.clash:
+        context["evidence_form"] = form or EvidenceForm()
+    return render(request, template, context, status=status)
+
+
+def _progress(operation: Operation) -> str:
+    return f"{operation.state}-{operation.attempt_count}-{operation.lookups.count()}"

@@ -1,0 +1,45 @@
+"""The console's queues together, and how long each is."""
+
+from datetime import datetime
+
+from django.db.models import Func, IntegerField, Q, Value
+from django.http import Http404
+from django.utils.translation import gettext as _
+
+from approvals.console.cases import Group, Queue
+from approvals.console.hooks import applications
+from approvals.console.queues import BUILT_IN
+from orchestration.effects.queries import for_a_person
+
+
+def queues() -> list[Queue]:
+    """Most pressing first."""
+    added = [queue for application in applications() for queue in application.queues]
+    return sorted([*BUILT_IN, *added], key=lambda queue: Group.values.index(queue.group))
+
+
+def queue_named(name: str) -> Queue:
+    for queue in queues():
+        if queue.name == name:
+            return queue
+    raise Http404(_("There is no such queue."))
+
+
+def counts(*, exceptional: bool = False, since: datetime | None = None) -> dict[Queue, int]:
+    """Of every queue, or only those that hold exceptions. One query."""
+    wanted = [queue for queue in queues() if queue.exceptional or not exceptional]
+    # Not Count, which would group by the name.
+    length = Func(template="count(*)", output_field=IntegerField())
+    first, *rest = (
+        queue.rows()
+        .filter(Q((f"{queue.since}__gte", since)) if since else Q())
+        .values_list(Value(queue.name), length)
+        for queue in wanted
+    )
+    counted = dict(first.union(*rest, all=True))
+    return {queue: counted[queue.name] for queue in wanted}
+
+
+def attention_count() -> int:
+    """For the menu, on every page, so only the outside actions that wait for a person."""
+    return for_a_person().count()

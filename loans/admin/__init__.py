@@ -1,0 +1,3 @@
+from loans.admin import catalogue, records
+
+__all__ = ["catalogue", "records"]

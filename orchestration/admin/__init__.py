@@ -1,0 +1,3 @@
+from orchestration.admin import operations, runs
+
+__all__ = ["operations", "runs"]
