@@ -3,6 +3,7 @@ import time
 
 import pytest
 from allauth.mfa.totp.internal.auth import TOTP, format_hotp_value, hotp_value
+from django.core.cache import cache
 from django.test import Client
 
 from loans.actions.people import deactivate
@@ -16,7 +17,8 @@ def owner(cast):
     cast.owner.set_password(PASSWORD)
     cast.owner.email = "Owner@Example.org"
     cast.owner.save()
-    return cast.owner
+    yield cast.owner
+    cache.clear()
 
 
 def sign_in(login="owner", password=PASSWORD):
