@@ -103,6 +103,11 @@ class Call:
             if len(execution.branches.live) > 1:
                 return await execution.settled(self._run(), scope)
             return await self._run()
+        except asyncio.CancelledError:
+            recorded = execution.journal.history.recorded.get(self.key)
+            if recorded and recorded.kind == kinds.FAILURE:
+                execution.unseen_failures.append(self.key)
+            raise
         finally:
             execution.end(scope)
             scope.step = outer.step
@@ -275,7 +280,7 @@ class Call:
             for entry in entries:
                 journal.add(entry)
             self._remember(error)
-            if execution.closing or scope.orphaned:
+            if execution.closing:
                 execution.unseen_failures.append(self.key)
         if durability == "sync":
             await execution.save(scope)

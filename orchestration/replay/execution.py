@@ -245,7 +245,6 @@ class Execution:
         try:
             await asyncio.wait([task])
         except asyncio.CancelledError:
-            scope.orphaned = True
             if self.closed or not self.branches.cancelled_for_a_sibling():
                 task.cancel()
             await self._outlast(task, scope)

@@ -23,7 +23,6 @@ class Scope:
         "execution",
         "key",
         "lanes",
-        "orphaned",
         "parent",
         "paused",
         "step",
@@ -57,8 +56,6 @@ class Scope:
         self.timeout = 0.0
         self.timer: asyncio.TimerHandle | None = None
         self.timed_out = False
-        # Its caller was cancelled, so nobody will see how this step ends.
-        self.orphaned = False
 
     def count(self, what: Any) -> int:
         seen = self.counts.get(what, 0)
