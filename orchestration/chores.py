@@ -4,6 +4,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
+import orchestration.effects.settling  # noqa: F401
 from orchestration.config import engine_config
 from orchestration.models import FailedWrite, Heartbeat
 from orchestration.periodic import chore

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from orchestration import registry, statuses
 from orchestration.config import engine_config
+from orchestration.effects import calls
 from orchestration.errors import Stranded
 from orchestration.replay.outcomes import Outcome
 from orchestration.storage.database import DatabaseCheckpointStorage
@@ -49,6 +50,7 @@ async def _drain(check: bool) -> int:
                 break
             ended, running = await asyncio.wait(running, return_when=asyncio.FIRST_COMPLETED)
             outcomes += [task.result() for task in ended]
+        await calls.finish(config.shutdown_seconds)
     finally:
         _idle_claimers.append(claimer)
     for outcome in filter(None, outcomes) if check else ():

@@ -109,13 +109,12 @@ def acknowledge(operation_id: UUID | str, actor: Any, evidence: str) -> Operatio
 
 
 def check_now(operation_ids: Iterable[UUID | str]) -> int:
-    """End the backoff of those that are in doubt, and return how many they are."""
-    from orchestration.effects.settling import settle_unattended
+    """End the backoff of those that are in doubt, and return how many they are.
 
+    Their runs look at once; the sweep takes up any that have no run left.
+    """
     doubted = Operation.objects.filter(pk__in=list(operation_ids), state__in=IN_DOUBT)
-    hurried = hurry(doubted)
-    settle_unattended(hurried)
-    return len(hurried)
+    return len(hurry(doubted))
 
 
 def hurry(operations: QuerySet[Operation]) -> list[Operation]:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from typing import Any
 
-from django.db import InterfaceError, InternalError, OperationalError, connections
+from django.db import InterfaceError, InternalError, OperationalError
 
 from orchestration import faults
 from orchestration.effects import recording, traffic
@@ -20,6 +20,7 @@ from orchestration.effects.values import Mismatch
 from orchestration.failures import Denied, Failure, Invalid, Stale, Unavailable
 from orchestration.models.operations import Attempt, Lookup
 from orchestration.pool import in_pool
+from orchestration.replay import threads
 
 logger = logging.getLogger(__name__)
 Outcome, Result = Attempt.Outcome, Lookup.Result
@@ -35,7 +36,18 @@ async def send(request: Request, move: Send, ticket: Ticket) -> None:
     await _detached(_send(request, move, ticket), request.destination.timeout + move.grace)
 
 
+async def finish(patience: float) -> None:
+    """Before the event loop closes: let the calls that are under way on it report."""
+    loop = asyncio.get_running_loop()
+    if ours := [task for task in list(_under_way) if task.get_loop() is loop]:
+        await asyncio.wait(ours, timeout=patience)
+
+
 async def look_up(request: Request, move: LookUp, ticket: Ticket) -> None:
+    await _detached(_look_up(request, move, ticket), None)
+
+
+async def _look_up(request: Request, move: LookUp, ticket: Ticket) -> None:
     assert request.effect.lookup
     try:
         async with asyncio.timeout(request.destination.timeout):
@@ -94,13 +106,7 @@ async def _call(
         first()
         return function(payload=payload, key=key)
 
-    def in_thread() -> Any:
-        try:
-            return call()
-        finally:
-            connections.close_all()
-
-    answer = call() if function.is_async else await asyncio.to_thread(in_thread)
+    answer = call() if function.is_async else await threads.steps.run(call)
     return await answer if inspect.isawaitable(answer) else answer
 
 
@@ -136,7 +142,7 @@ async def _store(function: Callable[..., None], *arguments: Any) -> None:
     return await in_pool(function, *arguments)
 
 
-async def _detached(work: Coroutine[Any, Any, None], patience: float) -> None:
+async def _detached(work: Coroutine[Any, Any, None], patience: float | None) -> None:
     task = asyncio.get_running_loop().create_task(work, context=contextvars.Context())
     _under_way.add(task)
     task.add_done_callback(_under_way.discard)

@@ -195,6 +195,8 @@ class Case:
             if operation.state in UNSENT:
                 # The hook may have withdrawn it.
                 operation.refresh_from_db()
+        if operation.undoes and operation.state == State.FAILED:
+            self._flag("operation.clash.not_undone")
         self.wake_waiters()
 
     def wake_waiters(self) -> None:

@@ -36,14 +36,14 @@ class Undoable:
         while self._done:
             compensation, key, receipt = self._done.pop()
             try:
-                await compensation(Done(key, *await _ask(_stored, key), receipt))
+                await compensation(Done(key, *await _read(_stored, key), receipt))
             except (Failure, Withdrawn):
                 standing.append(key)
         if standing:
             raise CompensationFailed(f"Not undone: {', '.join(standing)}", data={"keys": standing})
 
     async def was_undone(self) -> bool:
-        return await _ask(_any_undone, [key for _, key, _ in self._done])
+        return await _read(_any_undone, [key for _, key, _ in self._done])
 
 
 @asynccontextmanager
@@ -60,10 +60,10 @@ async def compensating() -> AsyncIterator[Undoable]:
         raise
 
 
-async def _ask(function: Any, argument: Any) -> Any:
-    from orchestration.pool import in_pool
+async def _read(function: Any, argument: Any) -> Any:
+    from orchestration.effects.driver import read
 
-    return await in_pool(function, argument)
+    return await read(function, argument)
 
 
 def _stored(key: str) -> tuple[Any, Any]:

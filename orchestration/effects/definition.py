@@ -1,16 +1,22 @@
 """`@effect`: declaring an outside action. Importable without Django."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
+from contextvars import ContextVar
 from dataclasses import replace
 from typing import Any, Literal
 
 from orchestration.effects.signatures import Function
 from orchestration.effects.values import Approval, Destination, Done, EffectMisused, Receipt
+from orchestration.steps import step
 
 Hook = Callable[..., Any]
 
 KEY_LIMIT = 500
 EFFECTS: dict[str, "Effect"] = {}
+
+Work = Callable[[], Awaitable[dict[str, Any]]]
+# Handed over beside the step's arguments, since those are its identity.
+_work: ContextVar[Work] = ContextVar("work")
 
 
 class Effect:
@@ -44,6 +50,12 @@ class Effect:
         self.atomic, self.when_stalled, self.when_unknown = atomic, when_stalled, when_unknown
         self.is_compensation = False
         self._check()
+
+        @step(name=self.name, timeout=None, durability="exit")
+        async def operation(key: str, digest: str) -> dict[str, Any]:
+            return await _work.get()()
+
+        self._step = operation
         self.compensation = self._compensation(compensate) if compensate else None
         if self.compensation:
             self.compensation.is_compensation = True
@@ -61,6 +73,17 @@ class Effect:
         from orchestration.effects.driver import perform
 
         return await perform(self, intent, approval)
+
+    async def journalled(self, key: str, digest: str, work: Work) -> dict[str, Any]:
+        """A refusal that the workflow caught must replay as one, though the guard may pass by now.
+
+        The record needs no commit of its own: every later attempt commits the journal first.
+        """
+        token = _work.set(work)
+        try:
+            return await self._step(key, digest)
+        finally:
+            _work.reset(token)
 
     def key_of(self, intent: Any) -> str:
         key = self.key(intent)

@@ -4,11 +4,13 @@ import asyncio
 import hashlib
 import json
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
-from django.db import transaction
+from django.db import DatabaseError, InterfaceError, transaction
 
-from orchestration import get_run_context
+from orchestration.context import RunContext, get_run_context
 from orchestration.effects import actions, calls, deciding, traffic
 from orchestration.effects.definition import Effect
 from orchestration.effects.moves import LookUp, Move, NeedTicket, Request, Send, Settled, Wait
@@ -23,6 +25,7 @@ Transact = Callable[..., Awaitable[Move]]
 FAILURES = {failure.kind: failure for failure in (Unavailable, Invalid, Denied, Stale, Unknown)}
 # Seconds between looks at an operation, for a caller that cannot be woken.
 POLL = 0.2
+FOR_A_PERSON = (State.STALLED, State.NEEDS_REVIEW)
 
 
 async def perform(effect: Effect, intent: Any, approval: Approval | None) -> Receipt:
@@ -32,7 +35,6 @@ async def perform(effect: Effect, intent: Any, approval: Approval | None) -> Rec
             f"Effect {effect.name} was called inside a step, which may run again and choose"
             " differently. Return the payload from the step and call the effect from the workflow."
         )
-    durable = ctx is not None and ctx.is_durable
     request = Request(
         effect,
         effect.key_of(intent),
@@ -41,7 +43,7 @@ async def perform(effect: Effect, intent: Any, approval: Approval | None) -> Rec
         effect.destination_of(intent),
         approval,
         ctx.reference if ctx else "",
-        (ctx.run_id, ctx.fence) if ctx and durable else None,
+        (ctx.run_id, ctx.fence) if ctx and ctx.in_database else None,
     )
     if approval is not None and to_json(approval.content) != request.intent_json:
         raise Stale(
@@ -49,12 +51,8 @@ async def perform(effect: Effect, intent: Any, approval: Approval | None) -> Rec
             data={"why": "operation.why.not_approved"},
         )
 
-    async def outcome() -> dict[str, Any]:
-        return await (_in_run(request, ctx) if durable else _in_process(request))
-
-    if ctx is None:
-        return Receipt(**await outcome())
-    return Receipt(**await ctx.durable(effect.name, _replay_key(request), outcome))
+    work = partial(_see_through, request, ctx)
+    return Receipt(**await effect.journalled(request.key, _digest(request), work))
 
 
 async def advance(request: Request, transact: Transact | None = None) -> Settled | Wait:
@@ -77,11 +75,11 @@ async def advance(request: Request, transact: Transact | None = None) -> Settled
 
 
 async def _next_move(request: Request, transact: Transact, tickets: deciding.Tickets) -> Move:
-    move: Move | None = None if request.observing else await in_pool(deciding.first_look, request)
+    move: Move | None = None if request.observing else await read(deciding.first_look, request)
     try:
         while move is None or isinstance(move, NeedTicket):
             if move:
-                ticket = await in_pool(traffic.admit, request.destination, request.key, move.lane)
+                ticket = await read(traffic.admit, request.destination, request.key, move.lane)
                 tickets[move.lane] = ticket
                 await asyncio.sleep(ticket.delay)
             move = await transact(deciding.decide, request, tickets)
@@ -89,28 +87,25 @@ async def _next_move(request: Request, transact: Transact, tickets: deciding.Tic
     finally:
         held = [ticket for ticket in tickets.values() if ticket.granted]
         if held and not isinstance(move, Send | LookUp):
-            await in_pool(traffic.release, request.destination, request.key, held[0])
+            # A place that cannot be given back expires.
+            with suppress(DatabaseError, InterfaceError):
+                await in_pool(traffic.release, request.destination, request.key, held[0])
 
 
-async def _in_run(request: Request, ctx: Any) -> dict[str, Any]:
-    move = await advance(request, ctx.transact)
-    if isinstance(move, Wait):
-        await ctx.park(move.why, until=move.until)
-    assert isinstance(move, Settled)
-    return _outcome(move)
-
-
-async def _in_process(request: Request) -> dict[str, Any]:
-    """No run to park: wait while it may settle by itself, and raise once it needs a person.
-
-    The operation stays as it is, and the next call with its key takes it up.
-    """
-    await in_pool(actions.hurry, Operation.objects.filter(key=request.key))
-    while isinstance(move := await advance(request), Wait):
-        if move.operation is None or move.why == deciding.STOPPED:
+async def _see_through(request: Request, ctx: RunContext | None) -> dict[str, Any]:
+    """A worker parks the run. Any other caller waits here, for as long as no person is needed."""
+    if not request.run:
+        await read(actions.hurry, Operation.objects.filter(key=request.key))
+    while isinstance(move := await advance(request, ctx.transact if ctx else None), Wait):
+        stopped = move.operation is None or move.why == deciding.STOPPED
+        stuck = move.operation if move.operation and move.operation.state in FOR_A_PERSON else None
+        if ctx and request.run and (ctx.on_worker or stopped or stuck):
+            await ctx.park(move.why, until=move.until)
+        # With no run to park, the operation stays as it is for the next call with its key.
+        if stopped:
             raise Unavailable(f"Sending to {request.destination.name} has been stopped.")
-        if move.operation.state in (State.STALLED, State.NEEDS_REVIEW):
-            return _outcome(Settled(move.operation))
+        if stuck:
+            return _outcome(Settled(stuck))
         await asyncio.sleep(POLL)
     return _outcome(move)
 
@@ -136,10 +131,16 @@ def _as_json(effect: Effect, intent: Any) -> Any:
     return plain
 
 
-def _replay_key(request: Request) -> str:
+def _digest(request: Request) -> str:
     """With the payload in it, a changed payload is not hidden by the recorded outcome."""
     text = json.dumps([request.intent_json, request.approval_id], sort_keys=True)
-    return f"{request.key}#{hashlib.sha256(text.encode()).hexdigest()[:12]}"
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+async def read(function: Callable[..., Any], *arguments: Any) -> Any:
+    """Through the run if there is one, so that a database outage interrupts and does not fail it."""
+    ctx = get_run_context()
+    return await (ctx.read if ctx else in_pool)(function, *arguments)
 
 
 async def _unfenced(function: Callable[..., Move], *arguments: Any) -> Move:

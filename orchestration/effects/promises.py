@@ -13,7 +13,8 @@ def explain(destination: Destination) -> str:
     if destination.resend_window:
         sentences.append(
             _(
-                "It is sent again under the same key, for up to %(seconds)s seconds after the first attempt."
+                "It is sent again under the same key, for up to %(seconds)s seconds"
+                " after the first attempt."
             )
             % {"seconds": f"{destination.resend_window:.10g}"}
         )
@@ -22,7 +23,8 @@ def explain(destination: Destination) -> str:
     if destination.proves_absence:
         sentences.append(
             _(
-                "If it is still not found %(seconds)s seconds after the attempt ended, it is sent again."
+                "If it is still not found %(seconds)s seconds after the attempt ended,"
+                " it is sent again."
             )
             % {"seconds": f"{destination.settles_within:.10g}"}
         )

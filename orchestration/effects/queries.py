@@ -11,12 +11,8 @@ State = Operation.State
 
 
 def for_a_person() -> QuerySet[Operation]:
-    """Unknown outcomes without proof, stalled sends, clashes and refused compensations."""
-    return Operation.objects.filter(
-        Q(state__in=[State.NEEDS_REVIEW, State.STALLED])
-        | ~Q(clash="")
-        | (Q(state=State.FAILED) & ~Q(undoes=""))
-    )
+    """Unknown outcomes without proof, stalled sends, and clashes, such as a refused undo."""
+    return Operation.objects.filter(Q(state__in=[State.NEEDS_REVIEW, State.STALLED]) | ~Q(clash=""))
 
 
 def may_still_land(operation: Operation) -> bool:

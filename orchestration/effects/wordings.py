@@ -53,7 +53,11 @@ register(
             "There are receipts with different ids. Check whether %(destination)s holds it twice."
         ),
         "operation.clash.sent_again": _(
-            "It was sent again before the first receipt came. Check whether %(destination)s holds it twice."
+            "It was sent again before the first receipt came."
+            " Check whether %(destination)s holds it twice."
+        ),
+        "operation.clash.not_undone": _(
+            "It could not be undone, and still stands at %(destination)s."
         ),
         "operation.why.queued": _("Waiting for its turn at the destination."),
         "operation.why.sending": _("Waiting for the destination's reply."),

@@ -182,7 +182,7 @@ class Migration(migrations.Migration):
                 ('waiters', django.contrib.postgres.fields.ArrayField(base_field=models.UUIDField(), default=list, size=None)),
             ],
             options={
-                'indexes': [models.Index(fields=['reference'], name='operation_by_reference'), models.Index(condition=models.Q(('next_at__isnull', False)), fields=['next_at'], name='operation_due'), models.Index(condition=models.Q(('state', 'done'), _negated=True), fields=['state', 'destination', 'created_at'], name='operation_not_done'), models.Index(condition=models.Q(('clash', ''), _negated=True), fields=['changed_at'], name='operation_clashing')],
+                'indexes': [models.Index(fields=['reference'], name='operation_by_reference'), models.Index(condition=models.Q(('next_at__isnull', False)), fields=['next_at'], name='operation_due'), models.Index(condition=models.Q(('state', 'done'), _negated=True), fields=['state', 'destination', 'created_at'], name='operation_not_done'), models.Index(condition=models.Q(('clash', ''), _negated=True), fields=['changed_at'], name='operation_clashing'), models.Index(condition=models.Q(('undoes', ''), _negated=True), fields=['undoes'], name='operation_undoing'), models.Index(fields=['created_at', 'id'], name='operation_by_age')],
                 'constraints': [models.UniqueConstraint(fields=('key',), name='one_operation_per_key')],
             },
         ),

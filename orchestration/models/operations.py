@@ -51,7 +51,7 @@ class Operation(models.Model):
     failure = models.TextField(blank=True)
     detail = models.TextField(blank=True)
     failure_data = models.JSONField(default=dict)
-    # Done, yet a person must look: the application's sentence, or a wording's code.
+    # Settled, yet a person must look: the application's sentence, or a wording's code.
     clash = models.TextField(blank=True)
 
     attempt_count = models.PositiveIntegerField(default=0)
@@ -86,6 +86,8 @@ class Operation(models.Model):
                 name="operation_not_done",
             ),
             models.Index(fields=["changed_at"], condition=~Q(clash=""), name="operation_clashing"),
+            models.Index(fields=["undoes"], condition=~Q(undoes=""), name="operation_undoing"),
+            models.Index(fields=["created_at", "id"], name="operation_by_age"),
         ]
         constraints = [models.UniqueConstraint(fields=["key"], name="one_operation_per_key")]
         triggers = [

@@ -15,6 +15,7 @@ from time import monotonic, time
 
 from orchestration import registry, statuses
 from orchestration.config import engine_config
+from orchestration.effects import calls
 from orchestration.replay import threads
 from orchestration.replay.outcomes import Halted, Outcome
 from orchestration.storage.database import DatabaseCheckpointStorage
@@ -86,6 +87,9 @@ class Worker:
         self._poked.set()
         self._threads[1].join()
         nudger.local = None
+        left = max(self._stop_by - monotonic(), 1)
+        with suppress(TimeoutError):
+            asyncio.run_coroutine_threadsafe(calls.finish(left), self.loop).result(left + 1)
         with suppress(RuntimeError):
             self.loop.call_soon_threadsafe(self.loop.stop)
         self._threads[0].join(1)
