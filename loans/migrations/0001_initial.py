@@ -5,6 +5,7 @@ import django.db.models.deletion
 import django.db.models.functions.text
 import django.utils.timezone
 import loans.models.loans
+import uuid
 from django.conf import settings
 from django.db import migrations, models
 
@@ -217,6 +218,21 @@ class Migration(migrations.Migration):
             options={
                 'verbose_name_plural': 'aliases',
             },
+        ),
+        migrations.CreateModel(
+            name='ImportJob',
+            fields=[
+                ('id', models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ('kind', models.TextField(choices=[('equipment', 'Equipment'), ('people', 'People')])),
+                ('filename', models.TextField()),
+                ('data', models.BinaryField()),
+                ('options', models.JSONField(default=dict)),
+                ('findings', models.JSONField(default=dict)),
+                ('stage', models.TextField(choices=[('preview', 'Not imported yet'), ('running', 'Importing'), ('done', 'Imported')], default='preview')),
+                ('done', models.PositiveIntegerField(default=0)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('actor', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to=settings.AUTH_USER_MODEL)),
+            ],
         ),
         migrations.CreateModel(
             name='Kit',

@@ -1,3 +1,4 @@
+from loans.importing.models import ImportJob
 from loans.models.bookings import Booking, Claim, Custody
 from loans.models.equipment import Category, Downtime, EquipmentModel, Kit, KitItem, Unit
 from loans.models.feeds import CalendarFeed
@@ -5,6 +6,7 @@ from loans.models.loans import Loan, LoanRequest
 from loans.models.people import Person, Role
 from loans.models.rules import DeskRules, LinkedService
 from loans.reading.models import Alias
+from loans.recovery.models import Gap, Stray, StrayUnit
 
 __all__ = [
     "Alias",
@@ -16,6 +18,8 @@ __all__ = [
     "DeskRules",
     "Downtime",
     "EquipmentModel",
+    "Gap",
+    "ImportJob",
     "Kit",
     "KitItem",
     "LinkedService",
@@ -23,5 +27,7 @@ __all__ = [
     "LoanRequest",
     "Person",
     "Role",
+    "Stray",
+    "StrayUnit",
     "Unit",
 ]

@@ -6,7 +6,10 @@ from datetime import date, datetime
 from functools import partial
 from typing import Any
 
-import loans.reading.wordings  # noqa: F401
+import loans.desk.wordings
+import loans.importing.wordings
+import loans.reading.wordings
+import loans.recovery.wordings  # noqa: F401
 from approvals import dates
 from loans.wordings.events import EVENTS, NOTICES
 from loans.wordings.problems import OFFERS, PROBLEMS

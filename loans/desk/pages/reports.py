@@ -1,0 +1,87 @@
+from datetime import date, datetime
+from itertools import islice
+
+from django.core.exceptions import ValidationError
+from django.http import Http404, HttpResponse, HttpResponseBase
+from django.shortcuts import render
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from approvals.dates import day, when
+from approvals.web import csv_response, show_refusal
+from loans.desk.pages.filters import ReportFilter
+from loans.desk.queries import reports as queries
+from loans.desk.queries.reports import REPORTS, Days
+from loans.desk.web import Request, desk_page
+
+CHARTED = 10
+LISTED = 25
+MOST_COLUMNS = 62
+CHART_TITLES = {
+    "use": gettext_lazy("Days out, for the most used models"),
+    "unmet-demand": gettext_lazy("Requests that found too few units free"),
+    "overdue": gettext_lazy("Overdue units, by how late they are"),
+}
+
+
+def _days(form: ReportFilter) -> Days:
+    try:
+        return Days.between(**form.chosen)
+    except ValidationError as error:
+        show_refusal(form, error)
+        return Days.between()
+
+
+@desk_page("GET")
+def report(request: Request, name: str = "use") -> HttpResponse:
+    if name not in CHART_TITLES:
+        raise Http404
+    form = ReportFilter(request)
+    days = _days(form)
+    rows = list(islice(REPORTS[name].rows(days), LISTED + 1))
+    context: dict[str, object] = {
+        "form": form,
+        "days": days,
+        "name": name,
+        "report": REPORTS[name],
+        "pages": {page: REPORTS[page].title for page in CHART_TITLES},
+        "rows": [_cells(name, row) for row in rows[:LISTED]],
+        "chart_title": CHART_TITLES[name],
+        "more": len(rows) > LISTED,
+    }
+    if name == "use":
+        context["chart"] = [(row[0], row[3]) for row in rows[:CHARTED] if row[2] or row[3]]
+        context["by_day"] = _columns(queries.hand_overs_by_day(days))
+    elif name == "overdue":
+        context["chart"] = rows and queries.overdue_by_age()
+    else:
+        context["chart"] = [(row[0], row[1]) for row in rows[:CHARTED]]
+    return render(request, "desk/reports.html", context, status=400 if form.errors else 200)
+
+
+def _cells(name: str, row: queries.Row) -> list[tuple[object, object, bool]]:
+    """Each cell's label and text, and whether it is a number."""
+    texts = [when(value) if isinstance(value, datetime) else value for value in row]
+    return [
+        (label, "" if text is None else text, isinstance(text, int | float))
+        for label, text in zip(REPORTS[name].columns.values(), texts, strict=True)
+    ]
+
+
+def _columns(by_day: list[tuple[date, int]]) -> list[tuple[str, int]]:
+    """A long period is drawn with several days to a column."""
+    step = -(-len(by_day) // MOST_COLUMNS)
+    runs = [by_day[at : at + step] for at in range(0, len(by_day), step)]
+    label = "%(day)s" if step == 1 else _("From %(day)s")
+    return [(label % {"day": day(run[0][0])}, sum(count for _day, count in run)) for run in runs]
+
+
+@desk_page("GET")
+def export(request: Request, name: str) -> HttpResponseBase:
+    if name not in REPORTS:
+        raise Http404
+    form = ReportFilter(request)
+    days = _days(form)
+    if form.errors:
+        return report(request)
+    return csv_response(f"{name}.csv", REPORTS[name].columns.values(), REPORTS[name].rows(days))

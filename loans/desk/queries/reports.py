@@ -1,0 +1,203 @@
+"""The desk's reports. Each is a table, which the page, the API and the CSV export all show."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db import connection
+from django.db.models import Count, Q
+from django.db.models.functions import TruncDate
+from django.utils import timezone
+from django.utils.functional import Promise
+from django.utils.translation import gettext_lazy as _
+
+from loans.desk.queries.days import midnight, today
+from loans.models import Custody, Loan, Unit
+from loans.rules import desk_zone
+
+Row = tuple[Any, ...]
+CHUNK = 2000
+
+
+@dataclass(frozen=True)
+class Days:
+    """Both days are included."""
+
+    first: date
+    last: date
+
+    @classmethod
+    def between(cls, first_day: date | None = None, last_day: date | None = None) -> "Days":
+        """By default, the thirty days up to today."""
+        last = last_day or max(today(), first_day or date.min)
+        first = first_day or last - timedelta(days=29)
+        if first > last:
+            raise ValidationError({"last_day": _("Choose a day that is not before the first.")})
+        return cls(first, last)
+
+    @property
+    def period(self) -> tuple[datetime, datetime]:
+        return midnight(self.first), midnight(self.last, 1)
+
+
+@dataclass(frozen=True)
+class Report:
+    title: Promise
+    columns: dict[str, Promise]
+    rows: Callable[[Days], Iterable[Row]]
+
+
+def _fetch(sql: str, **values: Any) -> list[Row]:
+    with connection.cursor() as cursor:
+        cursor.execute(sql, values)
+        return cursor.fetchall()
+
+
+def use_per_model(days: Days) -> list[Row]:
+    """Most used first. Time out counts only within the period, and only up to now."""
+    start, end = days.period
+    return _fetch(
+        """
+        WITH bounds AS (SELECT %(start)s::timestamptz AS since, %(end)s::timestamptz AS till),
+        use AS (
+            SELECT unit.model_id, count(*) FILTER (WHERE out_at >= since) AS lent,
+                   sum(date_part('epoch', least(back_at, till) - greatest(out_at, since))) AS out
+            FROM loans_custody JOIN loans_unit unit ON unit.id = unit_id, bounds
+            WHERE out_at < %(end)s AND (back_at > %(start)s OR back_at IS NULL)
+              AND loan_id IS NOT NULL AND since < till
+            GROUP BY 1
+        ), stock AS (SELECT model_id, count(*) AS units FROM loans_unit GROUP BY 1)
+        SELECT model.name, units, coalesce(lent, 0),
+               round(coalesce(out / 86400, 0)::numeric, 1)::float,
+               round(coalesce(100 * out / units / date_part('epoch', till - since), 0))::int
+        FROM stock JOIN loans_equipmentmodel model ON model.id = stock.model_id
+        LEFT JOIN use USING (model_id), bounds
+        ORDER BY 4 DESC, 3 DESC, 1
+        """,
+        start=start,
+        end=min(end, timezone.now()),
+    )
+
+
+def unmet_demand(days: Days) -> list[Row]:
+    """A loan counts once for a model, however often its requester tried."""
+    start, end = days.period
+    return _fetch(
+        """
+        SELECT model.name, count(*), sum(missing)::int FROM (
+            SELECT short.model_id, max(wanted - free) AS missing
+            FROM orchestration_auditentry,
+                 jsonb_to_recordset(data->'short') AS short(model_id bigint, wanted int, free int)
+            WHERE code = 'loan.unavailable' AND at >= %(start)s AND at < %(end)s
+            GROUP BY short.model_id, reference
+        ) asked JOIN loans_equipmentmodel model ON model.id = asked.model_id
+        GROUP BY 1 ORDER BY 2 DESC, 3 DESC, 1
+        """,
+        start=start,
+        end=end,
+    )
+
+
+def overdue(days: Days) -> Iterator[Row]:
+    """Whatever is overdue now, longest first; the days do not narrow it."""
+    now = timezone.now()
+    late = Custody.objects.filter(back_at=None, due_at__lte=now).order_by("due_at", "pk")
+    holder = ("holder__name", "holder__username", "holder_name")
+    fields = ("unit__tag", "unit__model__name", "loan__reference", "due_at", *holder)
+    for tag, model, reference, due_at, *names in late.values_list(*fields).iterator(CHUNK):
+        yield tag, model, next(filter(None, names), ""), reference, due_at, (now - due_at).days
+
+
+def loans(days: Days) -> Iterator[Row]:
+    start, end = days.period
+    found = Loan.objects.filter(starts_at__gte=start, starts_at__lt=end).order_by("pk")
+    fields = ("reference", "state", "borrower__username", "starts_at", "ends_at", "returned_at")
+    for *row, items in found.values_list(*fields, "reason", "items").iterator(CHUNK):
+        yield *row, "; ".join(f"{i['quantity']} × {i.get('tag') or i['model']}" for i in items)
+
+
+def equipment(days: Days) -> Iterator[Row]:
+    """In the columns that an import reads."""
+    fields = ("tag", "name", "model__category__name", "model__manufacturer", "model__name")
+    return Unit.objects.order_by("pk").values_list(*fields, "location", "serial").iterator(CHUNK)
+
+
+def hand_overs_by_day(days: Days) -> list[tuple[date, int]]:
+    start, end = days.period
+    lent = Custody.objects.filter(out_at__gte=start, out_at__lt=end).exclude(loan=None)
+    by_day = lent.annotate(day=TruncDate("out_at", tzinfo=desk_zone())).values_list("day")
+    counts = dict(by_day.annotate(units=Count("*")))
+    every = (days.first + timedelta(days=n) for n in range((days.last - days.first).days + 1))
+    return [(day, counts.get(day, 0)) for day in every]
+
+
+def overdue_by_age() -> list[tuple[Promise, int]]:
+    now = timezone.now()
+    ages = [_("Under a day"), _("1 to 6 days"), _("1 to 4 weeks"), _("Longer")]
+    limits = [now - timedelta(days=days) for days in (0, 1, 7, 29)]
+    beyond = Custody.objects.filter(back_at=None).aggregate(
+        **{f"age{n}": Count("pk", filter=Q(due_at__lte=limit)) for n, limit in enumerate(limits)}
+    )
+    counts = [*beyond.values(), 0]
+    return [(age, counts[n] - counts[n + 1]) for n, age in enumerate(ages)]
+
+
+REPORTS = {
+    "use": Report(
+        _("Use per model"),
+        {
+            "model": _("Model"),
+            "units": _("Units"),
+            "hand_overs": _("Times lent"),
+            "days_out": _("Days out"),
+            "percent_in_use": _("Percent of the time"),
+        },
+        use_per_model,
+    ),
+    "unmet-demand": Report(
+        _("Unmet demand"),
+        {"model": _("Model"), "requests": _("Requests"), "units_short": _("Units short")},
+        unmet_demand,
+    ),
+    "overdue": Report(
+        _("Overdue"),
+        {
+            "tag": _("Asset tag"),
+            "model": _("Model"),
+            "holder": _("Holder"),
+            "reference": _("Loan"),
+            "due_at": _("Due back"),
+            "days_late": _("Days late"),
+        },
+        overdue,
+    ),
+    "loans": Report(
+        _("Loans"),
+        {
+            "reference": _("Loan"),
+            "state": _("State"),
+            "borrower": _("Borrower"),
+            "starts_at": _("From"),
+            "ends_at": _("Until"),
+            "returned_at": _("Returned"),
+            "reason": _("Reason"),
+            "items": _("Equipment"),
+        },
+        loans,
+    ),
+    "equipment": Report(
+        _("Equipment"),
+        {
+            "tag": _("Asset tag"),
+            "name": _("Name"),
+            "category": _("Category"),
+            "manufacturer": _("Manufacturer"),
+            "model": _("Model"),
+            "location": _("Location"),
+            "serial": _("Serial number"),
+        },
+        equipment,
+    ),
+}

@@ -1,0 +1,81 @@
+"""Units against days."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
+from itertools import groupby, pairwise
+
+from django.utils.translation import gettext_lazy as _
+
+from loans.availability import Span, busy_spans
+from loans.desk.queries.days import midnight
+from loans.models import Loan, Unit
+from loans.states import IN_FLIGHT
+
+KINDS = {
+    "booked": (_("Booked"), "info"),
+    "unconfirmed": (_("Not confirmed"), "warning"),
+    "out": (_("Out"), "success"),
+    "overdue": (_("Overdue"), "danger"),
+    "out_of_service": (_("Out of service"), "neutral"),
+}
+
+
+@dataclass(frozen=True)
+class Bar:
+    kind: str
+    starts_at: datetime | None
+    ends_at: datetime | None
+    reference: str = ""
+    borrower: str = ""
+
+    @property
+    def label(self) -> str:
+        return str(KINDS[self.kind][0])
+
+    @property
+    def tone(self) -> str:
+        return KINDS[self.kind][1]
+
+
+@dataclass(frozen=True)
+class Lane:
+    unit: Unit
+    bars: list[Bar]
+    # Runs of days that hold the same bars: how many days, and those bars.
+    cells: list[tuple[int, list[Bar]]]
+
+
+def lanes(units: Sequence[Unit], first_day: date, days: int) -> list[Lane]:
+    edges = [midnight(first_day, offset) for offset in range(days + 1)]
+    spans = busy_spans([unit.pk for unit in units], edges[0], edges[-1])
+    named = Loan.objects.filter(pk__in={span.loan_id for span in spans if span.loan_id})
+    fields = ("pk", "reference", "state", "borrower__name", "borrower__username")
+    loans = {pk: rest for pk, *rest in named.values_list(*fields)}
+    collected = {(span.unit_id, span.loan_id) for span in spans if span.cause == "custody"}
+    bars = defaultdict(list)
+    for span in spans:
+        if span.cause != "claim" or (span.unit_id, span.loan_id) not in collected:
+            bars[span.unit_id].append(_bar(span, loans.get(span.loan_id)))
+    return [Lane(unit, bars[unit.pk], _cells(bars[unit.pk], edges)) for unit in units]
+
+
+def _bar(span: Span, loan: list[str] | None) -> Bar:
+    if loan is None:
+        kind = "out_of_service" if span.cause == "downtime" else "out"
+        return Bar(kind, span.starts_at, span.ends_at)
+    reference, state, name, username = loan
+    if span.cause == "custody":
+        kind = "out" if span.ends_at else "overdue"
+    else:
+        kind = "unconfirmed" if state in IN_FLIGHT else "booked"
+    return Bar(kind, span.starts_at, span.ends_at, reference, name or username)
+
+
+def _cells(bars: list[Bar], edges: list[datetime]) -> list[tuple[int, list[Bar]]]:
+    def within(start: datetime, end: datetime) -> list[Bar]:
+        return [b for b in bars if (b.starts_at or start) < end and start < (b.ends_at or end)]
+
+    days = (within(start, end) for start, end in pairwise(edges))
+    return [(len(list(run)), held) for held, run in groupby(days)]

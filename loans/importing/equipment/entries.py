@@ -1,0 +1,108 @@
+"""Checks rows of equipment, and turns each into one entry per unit."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+
+from django.utils.translation import gettext as _
+
+from loans.importing import cells
+from loans.importing.equipment import meaning
+from loans.importing.report import BadFile, BadRow, DateOrder, Options, Report
+from loans.importing.tables import MAX_ROWS, Row
+from loans.tags import MAX_POOL
+
+MANGLED_NUMBER = re.compile(r"\d[.,]\d+E\+\d+", re.IGNORECASE)
+
+
+@dataclass(slots=True)
+class Entry:
+    row: int
+    values: dict[str, str]
+    # Empty where the unit is to be recognised by its other values, or given a tag.
+    tag: str
+    pooled: bool
+    # A quantity of nought: it stands for no unit, but still shrinks its pool.
+    empty: bool = False
+
+
+def entries_of(rows: list[Row], options: Options, report: Report) -> list[Entry]:
+    if not {column.field for column in report.columns} & {"tag", "name", "model", "description"}:
+        raise BadFile(
+            _("No column holds a tag, name or model. Map one, or call it Asset Tag, Name or Model.")
+        )
+    order = options.date_order or cells.date_order(
+        (row.number, row.values["due"]) for row in rows if row.values.get("due")
+    )
+    if options.separate_makers:
+        _separate_makers(rows)
+    entries: list[Entry] = []
+    first_row: dict[str, int] = {}
+    statuses = set()
+    for row in rows:
+        try:
+            units = _units(row, order)
+            _require_new_tags(units, first_row)
+        except BadRow as problem:
+            report.add_problem(row.number, str(problem))
+            continue
+        entries += units
+        if len(entries) > MAX_ROWS:
+            raise BadFile(
+                _("The file holds more than %(limit)d units. Split it.") % {"limit": MAX_ROWS}
+            )
+        if not meaning.is_status_known(row.values) and row.values["status"] not in statuses:
+            statuses.add(row.values["status"])
+            report.add_note(row.number, meaning.unknown_status(row.values["status"]))
+    return entries
+
+
+def _units(row: Row, order: DateOrder) -> list[Entry]:
+    values, tag = row.values, row.values.get("tag", "")
+    if MANGLED_NUMBER.fullmatch(tag):
+        raise BadRow(
+            _(
+                "A spreadsheet shortened the tag to %(tag)s and lost digits. "
+                "Format the column as text and enter it again."
+            )
+            % {"tag": tag}
+        )
+    if MANGLED_NUMBER.fullmatch(values.get("serial", "")):
+        values["serial"] = ""
+    if values.get("bookable"):
+        cells.yes_or_no(values["bookable"])
+    if values.get("due"):
+        values["due"] = cells.day(values["due"], order).isoformat()
+    typed = values.pop("quantity", "")
+    quantity = cells.count(typed) if typed else 1
+    if quantity > MAX_POOL:
+        raise BadRow(_("A pool holds at most %(limit)d units.") % {"limit": MAX_POOL})
+    if quantity == 1:
+        return [Entry(row.number, values, tag, pooled=False)]
+    if quantity == 0:
+        return [Entry(row.number, values, tag, pooled=True, empty=True)]
+    return [
+        Entry(row.number, values, f"{tag}/{number}" if tag and number > 1 else tag, pooled=True)
+        for number in range(1, quantity + 1)
+    ]
+
+
+def _require_new_tags(units: list[Entry], first_row: dict[str, int]) -> None:
+    for unit in units:
+        if unit.tag and first_row.setdefault(unit.tag.casefold(), unit.row) != unit.row:
+            raise BadRow(
+                _("The tag %(tag)s is already on row %(row)d.")
+                % {"tag": unit.tag, "row": first_row[unit.tag.casefold()]}
+            )
+
+
+def _separate_makers(rows: list[Row]) -> None:
+    """Put the maker before each model name that several makers share."""
+    made = [row.values for row in rows if row.values.get("manufacturer")]
+    makers = defaultdict(set)
+    for values in made:
+        makers[meaning.model_name(values).casefold()].add(cells.keyword(values["manufacturer"]))
+    for values in made:
+        name = meaning.model_name(values)
+        if name and len(makers[name.casefold()]) > 1:
+            values["model"] = f"{values['manufacturer']} {name}"[:200]

@@ -1,0 +1,223 @@
+"""An import of people. It sends no mail, sets no password and reactivates nobody."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
+from django.core.exceptions import ValidationError
+from django.core.validators import validate_email
+from django.utils.translation import gettext as _
+
+from approvals.actions import reroute
+from loans.actions.people import wind_up
+from loans.directory import REVIEWING_ROLES
+from loans.importing.cells import keyword, keywords, yes_or_no
+from loans.importing.report import BadFile, BadRow, Options, Report
+from loans.importing.tables import Row
+from loans.models import Person, Role
+
+BATCH = 1000
+ROLES = {
+    word: role
+    for role, words in {
+        Role.STAFF: "staff, employee, user, student, borrower, member, موظف",
+        Role.SUPERVISOR: "supervisor, approver, مشرف",
+        Role.DESK: "desk, desk staff, مكتب الإعارة",
+        Role.ADMIN: "admin, administrator, مسؤول النظام",
+    }.items()
+    for word in keywords(words)
+}
+
+
+@dataclass(slots=True)
+class Change:
+    row: int
+    person: Person
+    # None where the file has no such column.
+    supervisor_named: str | None
+    fields: set[str] = field(default_factory=set)
+    supervisor: Person | None = None
+    leaves: bool = False
+
+
+class PeoplePlan:
+    def __init__(self, rows: list[Row], options: Options, report: Report, *, lock: bool) -> None:
+        if not {column.field for column in report.columns} & {"username", "email"}:
+            raise BadFile(
+                _("No column holds a username or an email. Map one, or call it Username or Email.")
+            )
+        self.report = report
+        stored = Person.objects.order_by("id")
+        self.people = {
+            person.username.casefold(): person
+            for person in (stored.select_for_update(no_key=True) if lock else stored)
+        }
+        self.by_email = _index(self.people, "email")
+        self.administrators = {person.pk for person in self.people.values() if person.is_admin}
+        self.first_row: dict[str, int] = {}
+        changes = []
+        for row in rows:
+            try:
+                changes.append(self._read(row))
+            except BadRow as problem:
+                report.add_problem(row.number, str(problem))
+        self.by_email, self.by_name = _index(self.people, "email"), _index(self.people, "name")
+        for change in changes:
+            self._choose_supervisor(change)
+        self.changes = [c for c in changes if c.fields or c.leaves or not c.person.pk]
+        report.updated = sum(1 for change in self.changes if change.person.pk)
+        report.created = len(self.changes) - report.updated
+        report.unchanged = len(changes) - len(self.changes)
+
+    def save(self, actor: Person | None) -> Iterator[int]:
+        """Yields how many people have been written so far."""
+        stored = [change for change in self.changes if change.person.pk]
+        new = [change.person for change in self.changes if not change.person.pk]
+        for start in range(0, len(new), BATCH):
+            yield start + len(Person.objects.bulk_create(new[start : start + BATCH]))
+        for change in self.changes:
+            if "supervisor" in change.fields:
+                change.person.supervisor = change.supervisor
+        Person.objects.bulk_create(
+            [change.person for change in self.changes if change.fields],
+            BATCH,
+            update_conflicts=True,
+            unique_fields=["id"],
+            update_fields=["name", "email", "role", "supervisor"],
+        )
+        if left := [change.person.pk for change in stored if change.leaves]:
+            Person.objects.filter(pk__in=left).update(is_active=False)
+            wind_up(actor, left)
+        if moved := [c.person.pk for c in stored if c.fields & {"role", "supervisor"}]:
+            reroute(moved)
+        yield len(self.changes)
+
+    def _read(self, row: Row) -> Change:
+        values = row.values
+        said = _details(values)
+        active = yes_or_no(values["active"]) if values.get("active") else None
+        person = self._person(values, row.number)
+        change = Change(row.number, person, values.get("supervisor"))
+        if not person.pk:
+            for name, value in said.items():
+                setattr(person, name, value)
+            person.is_active = active is not False
+            return change
+        if "role" in said and said["role"] != Role.ADMIN and self._is_last_administrator(change):
+            del said["role"]
+        for name, value in said.items():
+            if self._may_set(change, name, value):
+                setattr(person, name, value)
+                change.fields.add(name)
+        if active and not person.is_active:
+            self._note(change, _("%(person)s was deactivated, and stays inactive."))
+        elif active is False and self._may_set(change, "is_active", False):
+            change.leaves = not self._is_last_administrator(change)
+        if change.leaves or not person.is_admin:
+            self.administrators.discard(person.pk)
+        return change
+
+    def _person(self, values: dict[str, str], row: int) -> Person:
+        username, email = values.get("username", ""), values.get("email", "")
+        if not username:
+            owners = self.by_email.get(email.casefold(), [])
+            if len(owners) > 1:
+                raise BadRow(_("Several people have this email. Give the username."))
+            username = owners[0].username if owners else email
+        if not username or len(username) > 150:
+            raise BadRow(_("The row needs a username."))
+        username = Person.normalize_username(username)
+        key = username.casefold()
+        if self.first_row.setdefault(key, row) != row:
+            raise BadRow(
+                _("The username %(username)s is already on row %(row)d.")
+                % {"username": username, "row": self.first_row[key]}
+            )
+        if key not in self.people:
+            self.people[key] = Person(username=username, password=UNUSABLE_PASSWORD_PREFIX)
+        return self.people[key]
+
+    def _choose_supervisor(self, change: Change) -> None:
+        named = change.supervisor_named
+        if named is None:
+            return
+        key = named.casefold()
+        found = [self.people[key]] if key in self.people else self.by_email.get(key)
+        found = found or self.by_name.get(key, [])
+        if named and len(found) != 1:
+            self._note(
+                change,
+                _("Several people are called “%(named)s”. Name the supervisor by username.")
+                if found
+                else _("Nobody is called “%(named)s”, so no supervisor is set for %(person)s."),
+                named=named,
+            )
+            return
+        supervisor = found[0] if named else None
+        if supervisor is change.person:
+            self._note(
+                change,
+                _("%(person)s cannot be their own supervisor. Their requests go to someone else."),
+            )
+            supervisor = None
+        wanted = (supervisor.pk or 0) if supervisor else None
+        if self._may_set(change, "supervisor", wanted):
+            change.supervisor = supervisor
+            change.fields.add("supervisor")
+            if supervisor and not (supervisor.is_active and supervisor.role in REVIEWING_ROLES):
+                self._note(
+                    change,
+                    _(
+                        "%(named)s is inactive or has the role staff, and cannot review, "
+                        "so the requests of %(person)s go to someone else."
+                    ),
+                    named=supervisor.username,
+                )
+
+    def _may_set(self, change: Change, name: str, value: Any) -> bool:
+        if change.person.serializable_value(name) == value:
+            return False
+        if name in change.person.edited_fields:
+            self._note(
+                change,
+                _("“%(field)s” of %(person)s was changed in Lendwright, and is left as it is."),
+                field=Person._meta.get_field(name).verbose_name,  # type: ignore[union-attr]
+            )
+        return name not in change.person.edited_fields
+
+    def _is_last_administrator(self, change: Change) -> bool:
+        if is_last := self.administrators == {change.person.pk}:
+            self._note(change, _("%(person)s is the only administrator, and stays one."))
+        return is_last
+
+    def _note(self, change: Change, sentence: str, **data: Any) -> None:
+        self.report.add_note(change.row, sentence % {"person": change.person.username, **data})
+
+
+def _details(values: dict[str, str]) -> dict[str, str]:
+    """What the row says of the person. An empty cell says nothing."""
+    parts = f"{values.get('first_name', '')} {values.get('last_name', '')}".strip()
+    said = {"name": values.get("name") or parts, "email": values.get("email", "")}
+    if said["email"]:
+        try:
+            validate_email(said["email"])
+        except ValidationError:
+            raise BadRow(_("“%(email)s” is not an email address.") % said) from None
+    if role := values.get("role"):
+        if keyword(role) not in ROLES:
+            raise BadRow(
+                _("“%(role)s” is not a role. Use staff, supervisor, desk or admin.")
+                % {"role": role}
+            )
+        said["role"] = ROLES[keyword(role)]
+    return {name: value for name, value in said.items() if value}
+
+
+def _index(people: dict[str, Person], attribute: str) -> dict[str, list[Person]]:
+    index = defaultdict(list)
+    for person in people.values():
+        if value := getattr(person, attribute):
+            index[value.casefold()].append(person)
+    return dict(index)

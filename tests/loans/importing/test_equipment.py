@@ -1,0 +1,196 @@
+from datetime import timedelta
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
+
+from loans.actions.custody import hand_over, take_back
+from loans.actions.equipment import edit_unit, return_to_service, take_out_of_service
+from loans.availability import free_units
+from loans.models import Custody, Downtime, EquipmentModel, Kit, Unit
+from tests.loans.importing.files import load, saved, stock
+from tests.support.desk import booked, booked_from_now
+
+
+def free():
+    soon = timezone.now() + timedelta(days=1)
+    return sorted(free_units(soon, soon + timedelta(hours=1)).values_list("tag", flat=True))
+
+
+def counts(report):
+    return report.created, report.updated, report.unchanged
+
+
+def test_a_preview_counts_what_the_import_will_do_and_saves_nothing(database):
+    saved("Tag,Name,Location\nA,Mic,Store\nB,Mic,Store\n")
+    before, text = stock(), "Tag,Name,Location\na,Mic,Studio\nB,Mic,Store\nC,Lamp,Store\n"
+    assert counts(load(text, preview=True)) == (1, 1, 1)
+    assert stock() == before
+    assert counts(saved(text)) == (1, 1, 1)
+    assert [(row[0], row[5]) for row in stock()] == [
+        ("a", "Studio"),
+        ("B", "Store"),
+        ("C", "Store"),
+    ]
+
+
+def test_a_column_that_the_next_file_lacks_is_left_alone(database):
+    saved("Tag,Name,Category,Make,Model,Location,Status\nA,Mic,Audio,Rode,NTG2,Store,Broken\n")
+    saved("Tag,Name\nA,Long mic\n")
+    assert stock() == [["A", "Long mic", "Audio", "Rode", "NTG2", "Store"]]
+    assert free() == []
+
+
+def test_an_edit_in_the_product_survives_until_the_file_itself_changes(cast):
+    saved("Tag,Name,Location\nA,Mic,Store\n")
+    edit_unit(cast.desk, Unit.objects.get().pk, location="Studio")
+    saved("Tag,Name,Location,Serial\nA,Mic,Store,99\n")
+    assert Unit.objects.values_list("location", "serial").get() == ("Studio", "99")
+    saved("Tag,Name,Location\nA,Mic,Annex\n")
+    assert Unit.objects.get().location == "Annex"
+
+
+def test_rows_without_a_tag_get_one_and_are_recognised_again(database):
+    saved("Tag,Name,Model,Location\n,Mic,M,Store\n,Mic,M,Studio\nLW-00001,Lamp,L,Store\n")
+    first = stock()
+    assert [row[0] for row in first] == ["LW-00002", "LW-00003", "LW-00001"]
+    assert counts(saved("Name,Model,Location\nMic,M,Studio\nMic,M,Store\n")) == (0, 0, 2)
+    assert counts(saved("Name\nMic\nMic\n")) == (0, 0, 2)
+    assert counts(saved("Model\nM\nM\n")) == (0, 0, 2)
+    assert stock() == first
+    assert counts(saved("Name,Location\nMic,Annex\nMic,Store\nMic,Store\n")) == (1, 1, 1)
+
+
+def test_a_later_file_can_add_the_model_column_to_untagged_rows(database):
+    saved("Name\nMic\nMic\n")
+    assert counts(saved("Name,Model\nMic,NTG2\nMic,NTG2\n")) == (0, 2, 0)
+    assert [model.name for model in EquipmentModel.objects.all()] == ["NTG2"]
+
+
+def test_serial_numbers_tell_untagged_units_apart(database):
+    saved("Name,Serial\nMic,S1\n")
+    assert counts(saved("Name,Serial\nMic,S2\n")) == (1, 0, 0)
+    assert counts(saved("Tag,Name,Serial\nMIC-1,Mic,S1\n")) == (0, 1, 0)
+    assert dict(Unit.objects.values_list("serial", "tag")) == {"S1": "MIC-1", "S2": "LW-00002"}
+
+
+@pytest.mark.parametrize("tag", ["", "CBL"])
+def test_a_quantity_is_a_pool_that_follows_the_file(database, tag):
+    for quantity in (3, 3, 5, 1, 0, 4):
+        saved(f"Tag,Name,Qty\n{tag},Cable,{quantity}\n")
+        assert len(free()) == quantity
+    assert Unit.objects.count() == 5 and EquipmentModel.objects.get().pooled
+
+
+def test_equipment_that_is_out_unbookable_or_broken_is_not_free(database):
+    report = saved(
+        "Tag,Name,Status,Bookable,Custodian\n"
+        "READY,Mic,Ready to Deploy (deployable),yes,\n"
+        "BLANK,Mic,,,-\n"
+        "HELD,Mic,,yes,Sam Reed\n"
+        "DEPLOYED,Mic,Ready to Deploy (deployed),,\n"
+        "BROKEN,Mic,Broken - Not Fixable,,\n"
+        "BARRED,Mic,,No,\n"
+        "ODD,Mic,Quarantine,,\n"
+    )
+    assert free() == ["BLANK", "READY"]
+    assert Custody.objects.get(unit__tag="HELD").holder_name == "Sam Reed"
+    assert Downtime.objects.get(unit__tag="BROKEN").cause == "damaged"
+    assert [note.row for note in report.notes if "Quarantine" in note.message] == [8]
+
+
+SNIPE_IT = (
+    "Name,Asset Tag,Model,Model Number,Purchase Date,Checkout Type,Checked Out To: Username,"
+    "Checked Out To: First Name,Checked Out To: Last Name,Checked Out To: Location\n"
+    "Edit laptop,L1,Book 13,A1,1/2/23,User,sreed,Sam,Reed,\n"
+    "Lobby laptop,L2,Book 13,A2,3/4/23,Location,,,,Lobby\n"
+    ",L3,Book 13,A3,5/6/23,,,,,\n"
+)
+
+
+def test_a_checked_out_row_is_scanned_back_in_and_stays_in(cast):
+    assert saved(SNIPE_IT).ignored == ["Model Number", "Purchase Date"]
+    assert dict(Custody.objects.values_list("unit__tag", "holder_name")) == {
+        "L1": "Sam Reed",
+        "L2": "Lobby",
+    }
+    take_back(cast.desk, ["L1"])
+    saved(SNIPE_IT)
+    report = saved(SNIPE_IT.replace("Sam,Reed", "Samuel,Reed"))
+    assert free() == ["L1", "L3"]
+    assert "left as it is" in report.notes[0].message
+
+
+def test_a_file_moves_the_custody_that_only_files_have_set(database):
+    saved("Tag,Name,Holder\nA,Mic,Sam\nB,Mic,\n")
+    saved("Tag,Name,Holder\nA,Mic,\nB,Mic,Noor\n")
+    assert free() == ["A"]
+
+
+def test_a_file_never_takes_a_unit_from_its_borrower(cast):
+    saved("Tag,Model,Holder\nA,EOS 90D,\n")
+    hand_over(cast.desk, booked_from_now(cast.owner).reference)
+    for holder in ("Sam", ""):
+        saved(f"Tag,Model,Holder\nA,EOS 90D,{holder}\n")
+        assert Custody.objects.get(back_at=None).holder == cast.owner
+
+
+def test_a_file_ends_only_the_downtime_that_it_began(cast):
+    broken = "Tag,Name,Status\nA,Mic,Broken\nB,Mic,Broken\nC,Mic,Broken\n"
+    saved(broken)
+    return_to_service(cast.desk, Downtime.objects.get(unit__tag="A").pk)
+    take_out_of_service(cast.desk, Unit.objects.get(tag="B").pk, cause="retired")
+    saved(broken)
+    assert free() == ["A"]
+    saved(broken.replace("Broken", "Ready"))
+    assert free() == ["A", "C"]
+
+
+def test_shelfs_columns_give_pools_kits_and_serial_numbers(database):
+    saved(
+        'title,kit,bookable,assetModel,type,quantity,minQuantity,"cf: Serial number,type:text"\n'
+        "Field recorder,Podcast,yes,H5,INDIVIDUAL,,,Z-1\n"
+        "AA battery,Podcast,yes,,QUANTITY_TRACKED,4,1,\n"
+    )
+    assert {str(item) for item in Kit.objects.get(name="Podcast").items.all()} == {
+        "1 × Field recorder",
+        "4 × AA battery",
+    }
+    assert Unit.objects.get(serial="Z-1").model.category.name == "Uncategorised"
+
+
+def test_a_model_name_that_two_makers_share_is_reported_or_separated(database):
+    text = "Tag,Make,Model\nA,Canon,50mm\nB,Nikon,50mm\n"
+    (note,) = load(text, preview=True).notes
+    assert note.row == 3 and "Nikon" in note.message
+    saved(text, separate_makers=True)
+    assert [row[3:5] for row in stock()] == [["Canon", "Canon 50mm"], ["Nikon", "Nikon 50mm"]]
+
+
+def test_correcting_every_row_corrects_the_model_itself(database):
+    saved("Tag,Name,Category,Make,Model\nA,Cam,Camras,Cannon,90 D\nB,Cam,Camras,Cannon,90 D\n")
+    model = EquipmentModel.objects.get()
+    saved("Tag,Name,Category,Make,Model\nA,DSLR,Cameras,Canon,90D\nB,DSLR,Cameras,Canon,90D\n")
+    after = EquipmentModel.objects.get(pk=model.pk)
+    assert (after.name, after.title, after.manufacturer) == ("90D", "DSLR", "Canon")
+    assert after.category.name == "Cameras" and after.updated_at > model.updated_at
+
+
+def test_a_booked_unit_does_not_become_another_model(cast, shelf):
+    booked(cast.owner, {"tag": "CAM-1"})
+    assert "is booked" in load("Tag,Model\nCAM-1,MK190X3\n").problems[0].message
+    saved("Tag,Model\nCAM-2,MK190X3\n")
+    assert [unit.tag for unit in shelf.camera.units.all()] == ["CAM-1"]
+
+
+def test_the_number_of_queries_does_not_grow_with_the_rows(database):
+    def queries(prefix, rows):
+        lines = (
+            f"{prefix}{n},Thing {prefix}{n},Group {prefix}{n},Sam,Broken\n" for n in range(rows)
+        )
+        with CaptureQueriesContext(connection) as made:
+            saved("Tag,Name,Category,Holder,Status\n" + "".join(lines))
+        return len(made)
+
+    assert queries("A", 2) == queries("B", 200)
