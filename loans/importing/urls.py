@@ -1,10 +1,4 @@
-from django.urls import path
-
-from loans.importing import views
+from django.urls import URLPattern
 
 app_name = "importing"
-urlpatterns = [
-    path("", views.start, name="start"),
-    path("<uuid:job_id>/", views.job, name="job"),
-    path("<uuid:job_id>/remarks.csv", views.remarks, name="remarks"),
-]
+urlpatterns: list[URLPattern] = []
