@@ -16,6 +16,7 @@ Period = tuple[datetime, datetime]
 
 # Everything that keeps a unit from a loan. A unit that is overdue, or out with no due time, is
 # busy until it is back. Downtime that is over no longer matters, even to a loan under way.
+# Strays are what a destination holds that a restored desk has no booking for.
 _BUSY = """
     SELECT unit_id, period, 'claim' AS cause, loan_id FROM loans_claim
     UNION ALL
@@ -25,6 +26,8 @@ _BUSY = """
     SELECT unit_id, tstzrange(out_at, CASE WHEN due_at > greatest(%s, out_at) THEN due_at END),
            'custody', loan_id
     FROM loans_custody WHERE back_at IS NULL
+    UNION ALL
+    SELECT unit_id, period, 'claim', loan_id FROM loans_strayunit
 """
 
 

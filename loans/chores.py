@@ -5,11 +5,13 @@ from contextlib import contextmanager
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import TextField, Value
+from django.db.models import Exists, OuterRef, TextField, Value
 from django.db.models.functions import Cast, Concat
 from django.utils import timezone
 
 from loans import runs
+from loans.booking.outcomes import interrupt
+from loans.booking.upkeep import escalate
 from loans.cancelling import begin_cancelling
 from loans.claims import hold
 from loans.locks import lock_loan, request_of
@@ -19,6 +21,7 @@ from loans.rules import current_rules
 from loans.states import WAITING, State
 from loans.threats import warn_desk
 from orchestration import chore
+from orchestration.models import Run
 
 
 @contextmanager
@@ -86,6 +89,27 @@ def remind_borrowers() -> None:
                     assert loan.ends_at
                     due_at = loan.ends_at.isoformat()
                     tell(loan, f"loan.notice.{code}", to=[loan.borrower_id], due_at=due_at)
+
+
+@chore(every=timedelta(minutes=1))
+def take_up_abandoned_work() -> None:
+    """An administrator can cancel any run. Its loan must not be left waiting for nobody."""
+    cancelled = Run.objects.filter(pk=OuterRef("run_id"), status=Run.Status.CANCELLED)
+    under_way = (WAITING | {State.COMMITTING}) - {State.NEEDS_INFORMATION}
+    orphans = LoanRequest.objects.filter(Exists(cancelled), state__in=under_way)
+    for request_id, reference in orphans.values_list("pk", "loan__reference"):
+        with _locked(reference) as loan:
+            if orphans.filter(pk=request_id).exists():
+                interrupt(loan, request_of(loan, request_id))
+
+    unfinished = Run.objects.filter(reference=OuterRef("reference"), reference__gt="")
+    unfinished = unfinished.exclude(status__in=[Run.Status.DONE, Run.Status.CANCELLED])
+    stuck = Loan.objects.filter(~Exists(unfinished), state=State.CANCELLING)
+    stuck = stuck.exclude(why="loan.release_failed").exclude(bookings__status="pending")
+    for reference in stuck.values_list("reference", flat=True):
+        with _locked(reference) as loan:
+            if stuck.filter(pk=loan.pk).exists():
+                escalate(loan, "loan.release_failed", "")
 
 
 @chore(every=timedelta(minutes=5))

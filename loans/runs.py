@@ -52,18 +52,25 @@ def _start(flow: Any, reference: str, **job: Any) -> UUID:
 
 def close(loan: Loan, request: LoanRequest, why: str, state: State = State.CANCELLED) -> bool:
     """End an unfinished request and its run. False while an attempt is unknown or under way."""
-    if request.state in IN_FLIGHT:
-        assert request.proposal_id and request.run_id
-        # This first applies any reply that has just come in, which may move the loan on.
-        with sharing(loan):
-            withdrawn = withdraw(booking_key(request.proposal_id))
-        if not withdrawn:
-            wake(request.run_id)
-            return False
+    if not stop_sending(loan, request):
+        return False
     if request.state not in FINISHED:
         retire(request, why, state)
     end_run(request)
     return True
+
+
+def stop_sending(loan: Loan, request: LoanRequest) -> bool:
+    """Withdraw the request's operation, if it has one and provably nothing came of it."""
+    if request.state not in IN_FLIGHT:
+        return True
+    assert request.proposal_id and request.run_id
+    # This first applies any reply that has just come in, which may move the loan on.
+    with sharing(loan):
+        withdrawn = withdraw(booking_key(request.proposal_id))
+    if not withdrawn:
+        wake(request.run_id)
+    return withdrawn
 
 
 def retire(request: LoanRequest, why: str, state: State = State.CANCELLED) -> None:

@@ -7,6 +7,7 @@ from loans.booking.gate import Order, gate
 from loans.booking.intents import LEDGER, Intent
 from loans.booking.outcomes import follow
 from loans.locks import lock_loan
+from loans.recovery.strays import send_once
 from orchestration import Destination, Receipt, effect
 
 _THROUGH_THE_GATE: dict[str, Any] = {
@@ -26,7 +27,7 @@ def write_to_ledger(order: Order, key: str) -> Receipt:
 
 async def _send(order: Order, key: str) -> Receipt:
     adapter = destinations.adapter(order["destination"])
-    return await adapter.send(destinations.Order.model_validate(order), key)
+    return await send_once(adapter, destinations.Order.model_validate(order), key)
 
 
 async def _look_up(order: Order, key: str) -> Receipt | None:

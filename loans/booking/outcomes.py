@@ -8,10 +8,10 @@ from loans.booking.intents import Intent
 from loans.claims import hold
 from loans.locks import request_of
 from loans.models import Booking, Loan, LoanRequest
-from loans.progress import adopt, advance, governs, mark, move, note, tell
+from loans.progress import adopt, advance, ask_requester, governs, mark, move, note, tell
 from loans.questions import problem
 from loans.review.proposals import turn_down
-from loans.states import IN_FLIGHT, State
+from loans.states import IN_FLIGHT, WAITING, State
 
 if TYPE_CHECKING:
     from orchestration.models import Operation, OperationReceipt
@@ -158,6 +158,21 @@ def turn_back(loan: Loan, intent: Intent, failure: str, detail: str, data: dict[
         problems = data.get("problems", [problem("items", "loan.refused_because", detail=detail)])
         approvals.void(intent["proposal"], why)
         turn_down(loan, request, why, problems, data.get("data", {}))
+
+
+def interrupt(loan: Loan, request: LoanRequest) -> None:
+    """The request's run was cancelled. If provably nothing was sent, its author has it back."""
+    if not runs.stop_sending(loan, request) or request.state not in WAITING | IN_FLIGHT:
+        return
+    if governs(loan, request):
+        loan.unit_ids = []
+        loan.save(update_fields=["unit_ids"])
+    if loan.cancel_asked_at or request.pk != loan.latest.pk:
+        _make_way(loan, request)
+    else:
+        runs.void_proposal(request, "loan.interrupted")
+        ask_requester(loan, request, "loan.interrupted", [])
+    hold(loan)
 
 
 def _make_way(loan: Loan, request: LoanRequest) -> None:

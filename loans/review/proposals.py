@@ -39,7 +39,8 @@ def propose(reference: str, request_id: int) -> str | None:
         turn_down(loan, request, found.why, found.problems, found.data)
         return None
 
-    proposal = approvals.publish(_draft(loan, request, models, found), request.run_id)
+    # No run is named: a request can move to another one, so `follow_review` does the waking.
+    proposal = approvals.publish(_draft(loan, request, models, found))
     request.proposal = proposal
     # Policy may have approved it as it was published.
     approved = proposal.review.status == "approved"

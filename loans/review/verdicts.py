@@ -9,6 +9,7 @@ from loans.models import Loan, LoanRequest
 from loans.progress import advance, tell
 from loans.questions import problem
 from loans.states import FINISHED, IN_FLIGHT, State
+from orchestration import wake
 
 Status = Review.Status
 BEFORE_THE_GATE = {State.READY_FOR_REVIEW, State.APPROVED}
@@ -33,6 +34,8 @@ def follow_review(review: Review, decision: Any, loan: Loan | None) -> None:
     elif review.status in (Status.WITHDRAWN, Status.LAPSED):
         cause = f"loan.approval_{review.status}"
         advance(loan, request, State.RECEIVED, "loan.review_again", cause=cause)
+    assert request.run_id
+    wake(request.run_id)
 
 
 def _current_request(loan: Loan, proposal_id: object) -> LoanRequest | None:

@@ -55,7 +55,7 @@ EVENTS = {
     "release_failed": _if(
         "services",
         _("A release was refused, so this is still booked: %(services)s."),
-        _("The release was refused, so the equipment is still booked."),
+        _("The release did not go through, so the booking still stands."),
     ),
     "adjust_failed": _("An outside record refused a swap or a return, and still holds the unit."),
     "recovery_retry": _("It is being tried again: %(reason)s"),

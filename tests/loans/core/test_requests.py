@@ -7,11 +7,12 @@ from django.http import Http404
 
 from approvals.models import Proposal
 from loans.actions.requests import accept_suggestion, answer, cancel, revise, submit
-from loans.chores import expire_requests
+from loans.chores import expire_requests, take_up_abandoned_work
 from loans.models import Booking, Claim, Kit, Loan
 from loans.questions import questions_of
 from loans.status import status_of
 from loans.terms import Ask
+from orchestration import controls
 from orchestration.models import AuditEntry
 from orchestration.refusals import Conflict, KeyReused
 from orchestration.wording import say
@@ -192,3 +193,13 @@ def test_notice_is_judged_at_submission_and_not_again(cast, rules):
         with pytest.raises(ValidationError, match="more notice"):
             submit(cast.colleague, drafted)
         assert approve(early).state == "confirmed"
+
+
+def test_a_request_whose_run_is_cancelled_goes_back_to_its_author(cast):
+    loan = ask(cast.owner)
+    controls.cancel(loan.request.run_id, cast.admin, "Wrong run")
+    take_up_abandoned_work()
+    assert settled(loan).why == "loan.interrupted"
+
+    loan = settled(answer(cast.owner, loan.reference, Ask(), confirm=True))
+    assert approve(loan).state == "confirmed"
