@@ -36,6 +36,11 @@ def keyword(text: str) -> str:
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))
 
 
+def folded(name: str) -> str:
+    """A name without the differences that typing makes. Unlike `keyword`, C# is not C++."""
+    return unicodedata.normalize("NFKC", name).casefold().rstrip(".")
+
+
 def keywords(words: str) -> list[str]:
     return [keyword(word) for word in words.split(",")]
 

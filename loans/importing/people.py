@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 from approvals.actions import reroute
 from loans.actions.people import wind_up
 from loans.directory import REVIEWING_ROLES
-from loans.importing.cells import keyword, keywords, yes_or_no
+from loans.importing.cells import folded, keyword, keywords, yes_or_no
 from loans.importing.report import BadFile, BadRow, Options, Report
 from loans.importing.tables import Row
 from loans.models import Person, Role
@@ -63,7 +63,7 @@ class PeoplePlan:
                 changes.append(self._read(row))
             except BadRow as problem:
                 report.add_problem(row.number, str(problem))
-        self.by_email, self.by_name = _index(self.people, "email"), _index(self.people, "name")
+        self.indexes = [_index(self.people, name) for name in ("username", "email", "name")]
         for change in changes:
             self._choose_supervisor(change)
         self.changes = [c for c in changes if c.fields or c.leaves or not c.person.pk]
@@ -122,7 +122,7 @@ class PeoplePlan:
     def _person(self, values: dict[str, str], row: int) -> Person:
         username, email = values.get("username", ""), values.get("email", "")
         if not username:
-            owners = self.by_email.get(email.casefold(), [])
+            owners = self.by_email.get(folded(email), [])
             if len(owners) > 1:
                 raise BadRow(_("Several people have this email. Give the username."))
             username = owners[0].username if owners else email
@@ -143,9 +143,7 @@ class PeoplePlan:
         named = change.supervisor_named
         if named is None:
             return
-        key = named.casefold()
-        found = [self.people[key]] if key in self.people else self.by_email.get(key)
-        found = found or self.by_name.get(key, [])
+        found = next(filter(None, (index.get(folded(named)) for index in self.indexes)), [])
         if named and len(found) != 1:
             self._note(
                 change,
@@ -219,5 +217,5 @@ def _index(people: dict[str, Person], attribute: str) -> dict[str, list[Person]]
     index = defaultdict(list)
     for person in people.values():
         if value := getattr(person, attribute):
-            index[value.casefold()].append(person)
+            index[folded(value)].append(person)
     return dict(index)

@@ -16,6 +16,8 @@ MAX_COLUMNS = 200
 HEADER_WITHIN = 50
 EXAMPLES = 3
 TOTALS = keywords("total, totals, grand total, sum, المجموع, الإجمالي")
+# A row of dashes or other marks is as blank as an empty one.
+WORD = re.compile(r"[^\W_]")
 SPREADSHEET_ERROR = re.compile(r"#(REF!|VALUE!|DIV/0!|NAME\?|NUM!|NULL!|SPILL!)")
 
 
@@ -55,7 +57,7 @@ def read_rows(data: bytes, kind: Kind, options: Options, report: Report) -> list
                 _("The file has more than %(limit)d rows. Split it.") % {"limit": MAX_ROWS}
             )
         cells = [clean(cell) if cell else "" for cell in raw[:MAX_COLUMNS]]
-        if not any(cells) or cells == header.headings or _is_total(cells):
+        if not WORD.search("".join(cells)) or cells == header.headings or _is_total(cells):
             continue
         report.rows += 1
         if report.rows <= HEADER_WITHIN:

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 
 from django.utils.translation import gettext as _
 
-from loans.importing.cells import keyword
+from loans.importing.cells import folded, keyword
 from loans.importing.equipment.changes import Change
 from loans.importing.equipment.matching import Known
 from loans.importing.report import Report
@@ -21,7 +21,7 @@ class Catalogue:
 
     def __init__(self, changes: list[Change], known: list[Known]) -> None:
         self.sizes = Counter(unit.model_id for unit in known)
-        self.categories = {each.name.casefold(): each for each in Category.objects.all()}
+        self.categories = {folded(each.name): each for each in Category.objects.all()}
         self.stored = EquipmentModel.objects.select_related("category").in_bulk()
         self.models = {model.name.casefold(): model for model in self.stored.values()}
         self.changed: dict[str, EquipmentModel] = {}
@@ -77,9 +77,9 @@ class Catalogue:
         return change.joins
 
     def _category(self, name: str) -> Category:
-        if name.casefold() not in self.categories:
-            self.categories[name.casefold()] = Category(name=name)
-        return self.categories[name.casefold()]
+        if folded(name) not in self.categories:
+            self.categories[folded(name)] = Category(name=name)
+        return self.categories[folded(name)]
 
     def _create(self, group: list[Change]) -> EquipmentModel:
         return EquipmentModel(

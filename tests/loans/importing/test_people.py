@@ -18,7 +18,7 @@ def named(username):
     return Person.objects.get(username=username)
 
 
-@pytest.mark.parametrize("boss", ["NOOR", "noor@example.org", "Noor Haddad"])
+@pytest.mark.parametrize("boss", ["NOOR", "ｎｏｏｒ.", "noor@example.org", "Noor Haddad"])
 def test_a_supervisor_may_come_later_and_be_named_in_any_way(database, boss):
     text = f"{HEADINGS}sam,Sam Reed,,,{boss}\nnoor,Noor Haddad,noor@example.org,Supervisor,\n"
     assert saved(text).created == 2

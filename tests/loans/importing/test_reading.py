@@ -34,6 +34,7 @@ SAVED_AS = {
     "other headings": written([RESPELLED, *ROWS]),
     "reversed columns": written(row[::-1] for row in [HEADINGS, *ROWS]),
     "repeated headings": written([HEADINGS, ROWS[0], HEADINGS, ROWS[1]]),
+    "code fence": f"```csv\n{CLEAN}```\n",
     "padding": CLEAN.replace("Zürich", "\xa0Zu\u0308rich\0 ").replace("007", '="007"'),
     "workbook": workbook([["Read me"]], TITLED),
 }
