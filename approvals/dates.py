@@ -29,14 +29,14 @@ def when(value: datetime | None) -> str:
 
 
 def period(start: datetime | None, end: datetime | None) -> str:
-    """Periods are half-open, so one that runs from midnight to midnight ends the day before."""
+    """Whole days are shown without their times."""
     if not start and not end:
         return NOTHING
     first, last = when(start), when(end)
     if start and end:
         start, end = timezone.localtime(start), timezone.localtime(end)
-        if start.time() == end.time() == time.min:
-            first, last = day(start), day(end.date() - timedelta(days=1))
+        if start.time() == time.min and end.time() in (time.min, time(23, 59)):
+            first, last = day(start), day(end - timedelta(minutes=1))
         elif start.date() == end.date():
             last = clock(end)
     return first if first == last else _("%(start)s to %(end)s") % {"start": first, "end": last}

@@ -2,7 +2,7 @@
 
 from django.utils.translation import gettext_lazy as _
 
-from approvals.navigation import Entry, Section, add, is_administrator
+from approvals.menu import Entry, Section, add, is_administrator
 
 add(
     Section.SETTINGS,

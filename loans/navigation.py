@@ -4,7 +4,7 @@ from operator import attrgetter
 
 from django.utils.translation import gettext_lazy as _
 
-from approvals.navigation import Entry, Section, add, everyone, is_administrator
+from approvals.menu import Entry, Section, add, everyone, is_administrator
 
 add(
     Section.OWN,

@@ -12,8 +12,9 @@ from django.template.loader import render_to_string
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
-from approvals import dates, navigation
+from approvals import dates
 from approvals.icons import PATHS
+from approvals.menu import menu
 
 register = template.Library()
 
@@ -31,7 +32,7 @@ def shell(context: template.Context) -> dict[str, Any]:
     request = getattr(context, "request", None)
     return {
         "htmx": apps.is_installed("django_htmx"),
-        "menu": lambda: navigation.menu(request) if hasattr(request, "user") else None,
+        "menu": lambda: menu(request) if hasattr(request, "user") else None,
     }
 
 

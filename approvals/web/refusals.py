@@ -11,7 +11,7 @@ from django.forms import BaseForm
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
-from approvals.navigation import is_administrator
+from approvals.menu import is_administrator
 from orchestration.refusals import Refusal
 
 REFUSALS = (ValidationError, PermissionDenied, Refusal)

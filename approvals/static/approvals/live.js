@@ -18,7 +18,7 @@
   }
 
   function isEdited(field) {
-    if (field.closest("[hx-preserve]") || field.type === "hidden") return false;
+    if (field.closest("[hx-preserve]") || field.type === "hidden" || field.closest("dialog")) return false;
     if (field.options) {
       const first = [...field.options].findIndex((option) => option.defaultSelected);
       return field.selectedIndex !== Math.max(first, 0);
@@ -28,6 +28,8 @@
     }
     return field.value !== field.defaultValue;
   }
+
+  const hasEdits = (root) => [...root.querySelectorAll("input, textarea, select")].some(isEdited);
 
   const wake = () => document.querySelectorAll("[data-poll]").forEach((at) => schedule(at, 0.25));
   document.addEventListener("visibilitychange", wake);
@@ -44,22 +46,28 @@
     detail.headers["X-CSRFToken"] = document.getElementById("main").dataset.csrf;
   });
 
+  // The sign-in page must neither land in a fragment nor take away what someone is typing.
+  document.addEventListener("htmx:beforeOnLoad", (event) => {
+    const { xhr, requestConfig } = event.detail;
+    const sentTo = xhr.getResponseHeader("HX-Redirect");
+    const asked = new URL(requestConfig.path, location.href);
+    const answered = new URL(sentTo ?? xhr.responseURL, location.href);
+    const signedOut = answered.pathname !== asked.pathname && answered.searchParams.has("next");
+    if (signedOut && (!sentTo || hasEdits(document))) {
+      event.preventDefault();
+      trouble("signed-out");
+    }
+  });
+
   document.addEventListener("htmx:beforeSwap", ({ detail }) => {
     const { xhr, target, requestConfig } = detail;
-    const asked = new URL(requestConfig.path, location.href);
-    const answered = new URL(xhr.responseURL);
-    // The browser has followed a redirect to the sign-in page, which must not land in a fragment.
-    if (answered.pathname !== asked.pathname && answered.searchParams.has("next")) {
-      detail.shouldSwap = false;
-      return trouble("signed-out");
-    }
     if (SWAPPED_REFUSALS.includes(xhr.status) && !isPoll(requestConfig.elt)) {
       detail.shouldSwap = true;
       detail.isError = false;
     }
     trouble(detail.isError ? "offline" : null);
     if (!detail.shouldSwap || !isPoll(requestConfig.elt)) return;
-    if ([...target.querySelectorAll("input, textarea, select")].some(isEdited)) {
+    if (hasEdits(target)) {
       detail.shouldSwap = false;
       return trouble("changed");
     }
