@@ -25,10 +25,9 @@ def in_full(loans: QuerySet[Loan]) -> QuerySet[Loan]:
 
 def loan_in_full(person: Person, reference: str) -> Loan:
     """Someone else's loan is a 404, exactly as if it did not exist."""
-    if "\0" not in reference:
-        for loan in in_full(Loan.objects.filter(reference=reference)):
-            require_sight(person, loan)
-            return loan
+    for loan in in_full(Loan.objects.filter(reference=reference)):
+        require_sight(person, loan)
+        return loan
     raise Http404
 
 
@@ -96,7 +95,7 @@ def stamp(reference: str) -> str | None:
             """SELECT md5(concat_ws(' ', extract(epoch FROM updated_at), ends_at <= now(), (
                 SELECT count(*) FROM orchestration_auditentry WHERE reference = loan.reference)))
             FROM loans_loan loan WHERE reference = %s""",
-            [reference.replace("\0", "")],
+            [reference],
         )
         row = cursor.fetchone()
     return row[0] if row else None

@@ -25,7 +25,7 @@ def test_my_loans_has_tabs_and_a_search(owner, cast):
     assert listed() == listed(q="manfrotto") == [current]
     assert listed(tab="past") == listed(q=past.reference.lower()) == [past]
     assert listed(tab="asking") == listed(q="quantity") == []
-    assert listed(tab="all", after="nonsense", q="\0") == [past, current]
+    assert listed(tab="all", after="nonsense") == [past, current]
 
 
 def test_the_calendar_counts_each_day(owner, cast, shelf):

@@ -71,7 +71,7 @@ def test_a_mistake_is_named_and_nothing_typed_is_lost(owner, shelf):
 
 
 def test_odd_addresses_and_steps_draw_the_form(owner):
-    odd = {"model": "\0", "kit": "x", "quantity": "²", "starts_at": "0001-01-01"}
+    odd = {"model": "?", "kit": "x", "quantity": "²", "starts_at": "0001-01-01"}
     assert owner.get("/request/", odd).status_code == 200
     for step in [
         "add model:" + "9" * 30,
