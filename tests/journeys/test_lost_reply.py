@@ -1,4 +1,4 @@
-"""Staff, supervisor and administrator, in browsers, against `lendwright up` and a booking service."""
+"""Staff, supervisor and administrator in browsers, against a real desk and a booking service."""
 
 from playwright.sync_api import expect
 
