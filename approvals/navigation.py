@@ -2,6 +2,7 @@
 
 from django.utils.translation import gettext_lazy as _
 
+from approvals.console.queries import attention_count
 from approvals.inbox import waiting_count
 from approvals.menu import Entry, Section, add, everyone, is_administrator, is_reviewer
 from approvals.notices import unread_count
@@ -16,7 +17,7 @@ add(
 add(
     Section.OPERATIONS,
     is_administrator,
-    Entry("console:dashboard", _("Dashboard"), "activity"),
+    Entry("console:dashboard", _("Dashboard"), "activity", lambda user: attention_count()),
     Entry("console:reconciliation", _("Reconciliation"), "refresh"),
     Entry("console:runs", _("Runs"), "play"),
     Entry("console:stops", _("Stops"), "pause"),

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-import approvals
+from approvals.queries import current_policy
 from approvals.web.inputs import LONGEST_SEARCH
 from loans.availability import alternatives
 from loans.models import Loan
@@ -38,7 +38,7 @@ def picker(sheet: Sheet, form: RequestForm, loan: Loan | None) -> dict[str, Any]
         "period": period,
         "people": people_like(named)[:MOST_PEOPLE] if len(named) > 1 else [],
         "rules": current_rules,
-        "walk_up": approvals.allows_walk_up,
+        "walk_up": lambda: current_policy().walk_up,
     }
 
 
