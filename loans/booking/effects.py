@@ -27,7 +27,7 @@ def write_to_ledger(order: Order, key: str) -> Receipt:
 
 async def _send(order: Order, key: str) -> Receipt:
     adapter = destinations.adapter(order["destination"])
-    return await send_once(adapter, destinations.Order.model_validate(order), key)
+    return await send_once(adapter, order, key)
 
 
 async def _look_up(order: Order, key: str) -> Receipt | None:

@@ -3,7 +3,6 @@
 from typing import Any
 
 from django.db.backends.postgresql.psycopg_any import DateTimeTZRange
-from django.db.models import Exists, OuterRef
 from django.db.models.signals import post_save
 from django.dispatch import receiver
 
@@ -12,7 +11,7 @@ from loans.destinations.contract import Adapter, Order, Record, receipt_for
 from loans.models import Booking, Loan, Unit
 from loans.recovery.models import Gap, Stray, StrayUnit
 from loans.rules import current_rules
-from orchestration import Mismatch, Receipt, Unavailable, get_run_context
+from orchestration import Mismatch, Receipt, Unavailable
 
 
 def keep(destination: str, record: Record, loan: Loan | None) -> None:
@@ -30,20 +29,27 @@ def keep(destination: str, record: Record, loan: Loan | None) -> None:
         )
 
 
-async def send_once(adapter: Adapter, order: Order, key: str) -> Receipt:
+def since_restore(loan: Loan, destination: str) -> dict[str, Any]:
+    """What the gate adds to an order for a loan that is older than a restore."""
+    if not Gap.objects.filter(until__gt=loan.created_at).exists():
+        return {}
+    stray = Stray.objects.filter(destination=destination, reference=loan.reference).first()
+    return {"restored": {"stray": stray and stray.record}}
+
+
+async def send_once(adapter: Adapter, stored: dict[str, Any], key: str) -> Receipt:
     """`adapter.send`, unless a restore has made us forget that this was booked already."""
-    if order.action != "book":
+    order, restored = Order.model_validate(stored), stored.get("restored")
+    if restored is None:
         return await adapter.send(order, key)
-    run = get_run_context()
-    assert run
-    stray, was_restored = await run.read(_history, adapter.destination.name, order)
+    stray = restored["stray"] and Record.model_validate(restored["stray"])
     if stray and not order.differences(stray):
         return receipt_for(order, stray)
     if stray:
         change = Order(action="change", booking_id=stray.id, booking=order.booking)
         # The plain key may be the one that made the stray, with another body.
         return await adapter.send(change, f"{key}:restored")
-    if was_restored and adapter.destination.lookup and (found := await _look(adapter, order, key)):
+    if adapter.destination.lookup and (found := await _look(adapter, order, key)):
         return found
     return await adapter.send(order, key)
 
@@ -57,15 +63,6 @@ async def _look(adapter: Adapter, order: Order, key: str) -> Receipt | None:
         raise Unavailable(
             f"Cannot check whether this was sent before the restore: {error}"
         ) from None
-
-
-def _history(destination: str, order: Order) -> tuple[Record | None, bool]:
-    reference = order.booking.reference
-    restored = Exists(Gap.objects.filter(until__gt=OuterRef("created_at")))
-    if not Loan.objects.filter(restored, reference=reference).exists():
-        return None, False
-    stray = Stray.objects.filter(destination=destination, reference=reference).first()
-    return stray and Record.model_validate(stray.record), True
 
 
 @receiver(post_save, sender=Booking)

@@ -3,12 +3,12 @@ from datetime import datetime
 import pytest
 
 from approvals.models import Notice
-from lendwright.sample_service.client import SampleService
 from loans.actions.recovery import recover
 from loans.actions.requests import cancel, revise
 from loans.models import Claim, LinkedService
 from loans.terms import Ask
 from orchestration.models import Operation
+from tests.support.booking_service import BookingService
 from tests.support.desk import approve, ask, at, booked, lines, settled
 
 
@@ -43,7 +43,7 @@ def test_a_service_is_in_the_proposal_and_follows_the_booking(cast, delivery):
 def test_an_allowed_alternative_is_tried(cast, delivery, settings, tmp_path):
     van = delivery(alternatives=["courier"], recovery="release")
     van.fail_next("refuse")
-    with SampleService(tmp_path / "courier") as courier:
+    with BookingService(tmp_path / "courier") as courier:
         settings.LOANS_DESTINATIONS["courier"] = courier.table()
         loan = booked(cast.owner)
         assert (loan.why, len(courier.bookings("active")), van.bookings()) == ("", 1, [])
