@@ -13,6 +13,7 @@ from loans.models import Person
 from loans.threats import warn_desk
 from orchestration.audit import record
 
+MANY = 1000
 Progress = Callable[[int, int], None]
 PLANS: dict[Kind, type[EquipmentPlan] | type[PeoplePlan]] = {
     "equipment": EquipmentPlan,
@@ -66,6 +67,10 @@ def _save(
         return
     for done in plan.save(actor):
         progress(done, report.created + report.updated)
+    if report.created >= MANY:
+        with connection.cursor() as cursor:
+            # Until autovacuum comes round, the planner would still take these tables for small.
+            cursor.execute("ANALYZE loans_unit, loans_equipmentmodel, loans_custody, loans_person")
     record(
         f"import.{kind}",
         actor=actor,
