@@ -1,4 +1,5 @@
 from celery import Celery
+
 from orchestration.tasks import BEAT_SCHEDULE
 
 app = Celery("shop", broker="memory://", include=["orchestration.tasks"])
