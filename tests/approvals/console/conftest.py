@@ -2,6 +2,7 @@ import pytest
 from django.test import Client
 
 from orchestration.models import Operation
+from tests.approvals.console import flows
 from tests.support.booking_service import BookingService
 from tests.support.desk import approve, ask, at
 
@@ -61,3 +62,11 @@ def troubled(cast, shelf, service):
 
 def held_for(service, operation):
     return [b for b in service.bookings("active") if b["reference"] == operation.reference]
+
+
+@pytest.fixture
+def broken():
+    """Add a name to make that part of `flows` fail."""
+    flows.calls.clear()
+    yield flows.broken
+    flows.broken.clear()
