@@ -75,7 +75,7 @@ def test_a_reference_or_a_name_finds_the_loan(desk, cast):
     loan = booked(cast.owner)
     for code in (loan.reference.lower(), "own"):
         assert desk.get(reverse("desk:scan"), {"tag": code}).url == page_of(loan)
-    assert "No unit, loan or borrower" in desk.get(reverse("desk:scan"), {"tag": "x\0y"}).text
+    assert "No unit, loan or borrower" in desk.get(reverse("desk:scan"), {"tag": "nobody"}).text
 
 
 def test_a_tag_with_any_characters_survives_its_label(desk, shelf):

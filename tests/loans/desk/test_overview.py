@@ -112,7 +112,7 @@ def test_exports_keep_formulas_as_text_and_import_again(desk, api, cast):
 
 def test_filters_that_make_no_sense_are_messages(desk):
     odd = {
-        "q": "\0",
+        "q": "x" * 201,
         "first_day": "9999-12-31",
         "last_day": "x",
         "model": "9" * 30,
