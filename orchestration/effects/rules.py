@@ -96,9 +96,10 @@ class Evidence:
 
     def turning_points(self, now: datetime) -> list[datetime]:
         """When time alone may change the verdict."""
-        if self.operation.state not in IN_DOUBT:
-            return []
-        return [at for at in (self.overdue_at, self.resend_until) if at > now]
+        times = [self.resend_until] if self.operation.state in IN_DOUBT else []
+        if self.operation.state == Operation.State.UNKNOWN:
+            times.append(self.overdue_at)
+        return [at for at in times if at > now]
 
     def _lookup_due(self, now: datetime) -> datetime | None:
         operation = self.operation

@@ -1,0 +1,84 @@
+import os
+import re
+import subprocess
+import sys
+from collections import Counter
+from datetime import UTC, datetime
+from pathlib import Path
+from types import SimpleNamespace
+
+import orchestration
+from lendwright.drill import verdict
+from lendwright.drill.options import Options
+from lendwright.drill.plan import POINTS, faults_for
+
+
+def drill(tmp_path, arguments):
+    ran = subprocess.run(
+        [sys.executable, "-m", "lendwright", "drill", *arguments.split()],
+        env=os.environ | {"LENDWRIGHT_HOME": str(tmp_path / "real")},
+        capture_output=True,
+        text=True,
+    )
+    assert not (tmp_path / "real").exists()
+    counts = {name: int(n) for name, n in re.findall(r"^(\w[\w ]+): +(\d+)$", ran.stdout, re.M)}
+    assert set(verdict.COUNTS) < set(counts), ran.stdout + ran.stderr
+    return ran, counts
+
+
+def test_a_short_drill_is_clean(tmp_path):
+    ran, counts = drill(tmp_path, "--loans 30 --faults 24 --promises none all")
+    assert ran.returncode == 0, ran.stdout
+    assert [counts[name] for name in verdict.COUNTS] == [0] * 6
+    assert "workers killed" in ran.stdout and "replies spoiled" in ran.stdout
+
+
+def test_a_blind_retry_fails_the_drill(tmp_path):
+    ran, counts = drill(tmp_path, "--loans 10 --faults 10 --promises none --blind-retry")
+    assert ran.returncode == 1 and counts["Duplicates"] > 0
+
+
+def test_the_default_drill_kills_at_every_fault_point_in_the_code():
+    sources = "".join(file.read_text() for file in Path(orchestration.__path__[0]).rglob("*.py"))
+    assert set(re.findall(r'faults\.point\(\s*"([\w.]+)"', sources)) == set(POINTS)
+    options = Options(300, 120, 1, [], 2, 1, redis=False, blind_retry=False, keep=False)
+    assert {fault.how for fault in faults_for(options) if fault.kind == "kill"} == set(POINTS)
+    assert faults_for(options) == faults_for(options)
+
+
+def at(hour):
+    return datetime(2027, 3, 1, hour, tzinfo=UTC)
+
+
+def write(reference, action="book", start=10, end=12, key=None):
+    booking = {
+        "id": f"B-{reference}",
+        "reference": reference,
+        "status": "cancelled" if action == "cancel" else "active",
+        "units": ["CAM-1"],
+        "starts_at": at(start).isoformat(),
+        "ends_at": at(end).isoformat(),
+    }
+    return {"action": action, "key": key or f"{reference}:{action}", "booking": booking}
+
+
+def test_duplicates_are_found_under_the_same_key_or_another():
+    log = [write("A"), write("A", "change"), write("B"), write("B"), write("A", key="other")]
+    assert [line[0] for line in verdict.duplicates(log)] == ["B", "A"]
+
+
+def test_an_overlap_counts_even_if_it_was_later_cancelled():
+    touching, overlapping = write("B", start=12, end=13), write("C", start=9, end=11)
+    log = [write("A"), touching, overlapping, write("C", "cancel"), write("A", "cancel"), write("D")]
+    assert list(verdict.overlaps(log)) == ["C: overlaps A"]
+
+
+def test_a_booking_that_only_one_side_holds_is_lost():
+    def loan(reference, state="confirmed"):
+        receipt = SimpleNamespace(external_id=f"B-{reference}")
+        return SimpleNamespace(state=state, receipt=receipt, starts_at=at(10), ends_at=at(12))
+
+    ours = {"A": loan("A"), "B": loan("B"), "C": loan("C", "cancelled"), "D": loan("D")}
+    stories = dict.fromkeys(ours, SimpleNamespace(tag="CAM-1"))
+    log = [write("A"), write("C"), write("D", end=13)]
+    assert Counter(line[0] for line in verdict.lost(stories, ours, log, set())) == Counter("BCD")
