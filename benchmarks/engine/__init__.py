@@ -1,0 +1,1 @@
+"""The engine beside DBOS and LangGraph: `python -m benchmarks.engine`."""

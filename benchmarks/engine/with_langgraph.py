@@ -1,0 +1,124 @@
+"""LangGraph as a contender, with `sync` durability. It has no worker queue of its own.
+
+Its graph API is used because there `sync` commits each step before the next begins. In its
+functional API, a task's result is saved in the background.
+"""
+
+import os
+import sys
+from itertools import pairwise
+from typing import Any, TypedDict
+
+from langgraph.checkpoint.postgres import PostgresSaver
+from langgraph.checkpoint.postgres.aio import AsyncPostgresSaver
+from langgraph.graph import END, START, StateGraph
+from langgraph.types import Command, interrupt
+from psycopg.rows import dict_row
+from psycopg_pool import AsyncConnectionPool, ConnectionPool
+
+from benchmarks.engine import workloads
+
+POOL = {
+    "min_size": 4,
+    "max_size": workloads.AT_ONCE,
+    "kwargs": {"autocommit": True, "prepare_threshold": 0, "row_factory": dict_row},
+}
+
+
+class State(TypedDict, total=False):
+    run: str
+    steps: int
+    number: int
+    total: int
+    result: dict[str, Any]
+
+
+def one_step(state: State) -> State:
+    result = workloads.do_step(state["run"], state["number"])
+    total = state["total"] + result["number"]
+    return {"result": result, "number": state["number"] + 1, "total": total}
+
+
+def question(state: State) -> State:
+    """Shares a node with the third step, so that asking costs no extra checkpoint."""
+    return one_step({**state, "total": state["total"] + interrupt("How many?")})
+
+
+def onward(state: State) -> str:
+    return "step" if state["number"] < state["steps"] else END
+
+
+def as_async(function: Any) -> Any:
+    async def wrapper(state: State) -> Any:
+        return function(state)
+
+    return wrapper
+
+
+def graphs(saver: Any, wrap: Any) -> tuple[Any, Any]:
+    chain = StateGraph(State).add_node("step", wrap(one_step)).add_edge(START, "step")
+    chain.add_conditional_edges("step", wrap(onward))
+    asking = StateGraph(State)
+    nodes = {"a": one_step, "b": one_step, "c": question, "d": one_step}
+    for name, node in nodes.items():
+        asking.add_node(name, wrap(node))
+    for before, after in pairwise([START, *nodes, END]):
+        asking.add_edge(before, after)
+    return chain.compile(checkpointer=saver), asking.compile(checkpointer=saver)
+
+
+def call(run: str, steps: int = 0) -> dict[str, Any]:
+    return {
+        "input": {"run": run, "steps": steps, "number": 0, "total": 0},
+        "config": {"configurable": {"thread_id": run}, "recursion_limit": steps + 10},
+        "durability": "sync",
+    }
+
+
+def resume(run: str) -> dict[str, Any]:
+    return {**call(run), "input": Command(resume=workloads.ANSWER)}
+
+
+class WithThreads(workloads.Contender):
+    def __init__(self, url: str) -> None:
+        super().__init__()
+        saver = PostgresSaver(ConnectionPool(url, open=True, **POOL))
+        saver.setup()
+        self.looping, self.asking = graphs(saver, lambda function: function)
+
+    def chain(self, run: str, steps: int) -> int:
+        return self.looping.invoke(**call(run, steps))["total"]
+
+    def ask(self, run: str) -> None:
+        self.asking.invoke(**call(run))
+
+    def answer(self, run: str) -> int:
+        return self.asking.invoke(**resume(run))["total"]
+
+
+class WithAsyncio(workloads.Contender):
+    def __init__(self, url: str) -> None:
+        super().__init__()
+
+        async def connect() -> AsyncPostgresSaver:
+            await (pool := AsyncConnectionPool(url, open=False, **POOL)).open()
+            await (saver := AsyncPostgresSaver(pool)).setup()
+            return saver
+
+        self.looping, self.asking = graphs(self.loop.run_until_complete(connect()), as_async)
+
+    async def chain(self, run: str, steps: int) -> int:
+        return (await self.looping.ainvoke(**call(run, steps)))["total"]
+
+    async def ask(self, run: str) -> None:
+        await self.asking.ainvoke(**call(run))
+
+    async def answer(self, run: str) -> int:
+        return (await self.asking.ainvoke(**resume(run)))["total"]
+
+
+if __name__ == "__main__":
+    _, variant, url, *arguments = sys.argv
+    workloads.main({"threads": WithThreads, "asyncio": WithAsyncio}[variant](url), url, *arguments)
+    # Its pools' threads and tasks would hold up the exit.
+    os._exit(0)
