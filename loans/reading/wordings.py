@@ -11,6 +11,7 @@ register(
             "The catalogue has nothing like “%(words)s”. What would you like instead?"
         ),
         "reading.unclear_item": _("Which equipment do you mean by “%(words)s”?"),
+        "reading.perhaps_item": _("Do you also need to borrow “%(words)s”?"),
         "reading.unknown_tag": _("No unit has the tag “%(words)s”. Which one do you mean?"),
         "reading.unclear_quantity": _("How many do you need of “%(words)s”?"),
         "reading.unclear_number": _("What does “%(words)s” refer to?"),

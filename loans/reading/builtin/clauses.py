@@ -7,7 +7,10 @@ owned    names what the requester has: "my laptop is broken"
 refused  names what is not wanted: "not the Canon"
 """
 
-from loans.reading.builtin.spelling import is_arabic
+from itertools import takewhile
+
+from loans.reading.builtin.lexicon import Term
+from loans.reading.builtin.spelling import is_arabic, looks_like_a_verb
 from loans.reading.builtin.tokens import Grammar, Match, Token, tag_at
 
 grammar = Grammar()
@@ -18,11 +21,40 @@ BREAKS = {"STOP", "LINE", "COMMA", "DASH"}
 TEMPORAL = {"DATE", "TIME", "LENGTH", "WEEKSPAN", "MONTHSPAN", "OPEN"}
 _COUNTS = {"AN", "NUM", "PAIR"}
 _OPENERS = {
-    **dict.fromkeys(("FOR", "LI", "TO", "BECAUSE"), "purpose"),
+    **dict.fromkeys(("FOR", "LI", "TO", "BECAUSE", "WITHIT"), "purpose"),
     **dict.fromkeys(("SUBJECT", "IF"), "aside"),
-    **dict.fromkeys(("HAVE", "MY"), "owned"),
+    **dict.fromkeys(("HAVE", "MY", "IN", "ON", "BI"), "owned"),
     **dict.fromkeys(("NOT", "EXCEPT", "WITHOUT", "INSTEADOF"), "refused"),
 }
+
+
+@grammar.rule("NOT (?=COMMA|DASH|NUM (?!NOUN|QUALITY|HINT|BRAND))")
+def _no(match: Match) -> list[Token] | None:
+    """ "two tripods, no, three"."""
+    return match.into("CORRECT") if match.value("NOT") == "no" else None
+
+
+@grammar.rule("(?<=PLAIN|WORD|ME) FOR (?=(AN|NUM|PAIR|AN PAIR OF) (QUALITY|HINT|BRAND)* (NOUN|BRAND))")
+def _asking_for(match: Match) -> list[Token] | None:
+    """ "I would be grateful for two cameras", unless it is "a charger, urgently, for a laptop"."""
+    return None if match.follows(*THINGS) else match.into("WANT")
+
+
+@grammar.rule("THE NUM (?!NOUN|BRAND)")
+def _the_one(match: Match) -> list[Token] | None:
+    return match.into("PLAIN") if match.tokens[1].word == "one" else None
+
+
+@grammar.rule("WANT TO? USE")
+def _wanting_to_use(match: Match) -> list[Token]:
+    return match.into("WANT")
+
+
+@grammar.rule("(EVENT|PLACE|COURSE) (?=NOUN|QUALITY|HINT)")
+def _occasion_as_a_sort(match: Match) -> list[Token] | None:
+    """ "two studio lights"."""
+    word = match.tokens[0].word
+    return match.into("HINT", Term(features=frozenset({word}))) if word.isascii() else None
 
 
 @grammar.rule("NOT (PLAIN|SUBJECT|ON)? WANT (TO? WANT)* (TO|LI)?")
@@ -51,6 +83,24 @@ def _of_a_brand(match: Match) -> list[Token]:
     return match.into("LINK")
 
 
+@grammar.rule("(?<=WANT) ALSO (?=AND)")
+def _not_also(match: Match) -> list[Token]:
+    """ "كمان" is "also", and a violin."""
+    return match.into("WORD")
+
+
+@grammar.rule("(?<=HINT) OF (?=NOUN|QUALITY|HINT|BRAND)")
+def _set_of(match: Match) -> list[Token]:
+    return match.into("LINK")
+
+
+@grammar.rule("(?<=NOUN|BRAND) (COMMA|DASH) BRAND")
+def _multiplier(match: Match) -> list[Token] | None:
+    """The "(x3)" of "SM58 (x3)", at a desk that also has a model called X3."""
+    name = match.tokens[-1]
+    return [name] if name.word[:1] == "x" and name.word[1:].isdigit() and match.tokens[0].word != "," else None
+
+
 @grammar.rule("(NOUN|BRAND|QUALITY)+ (EVENT|COURSE|PLACE|PEOPLE)")
 def _named_after_equipment(match: Match) -> list[Token] | None:
     """ "Arduino workshop" and "computer lab" are not equipment."""
@@ -73,26 +123,50 @@ def mark_zones(tokens: list[Token]) -> None:
             zone = _OPENERS[token.tag]
         elif token.tag in ("EVENT", "COURSE", "PLACE") and zone == "want":
             zone = "purpose" if is_arabic(token.word) else zone
+        elif zone == "want" and _begins_a_use(tokens, index):
+            zone = "purpose"
         elif zone != "want" and _resumes(tokens, index, zone):
             zone = "want"
         token.zone = zone
     _look_back(tokens)
 
 
+def _begins_a_use(tokens: list[Token], index: int) -> bool:
+    """Arabic needs no "to" before the verb: "جهاز يقيس الصوت"."""
+    token, before = tokens[index], tag_at(tokens, index - 1)
+    if token.tag not in ("WORD", "PLAIN") or token.definite:
+        return False
+    if not is_arabic(token.word):
+        return before == "DEVICE" and token.word == "that"
+    verb = looks_like_a_verb(token.word) and token.word not in ("يكون", "تكون")
+    return verb and (before == "DEVICE" or (before in THINGS and token.tag == "WORD"))
+
+
+def _has_things(tokens: list[Token]) -> bool:
+    return any(token.tag in THINGS for token in tokens)
+
+
 def _signs_off(tokens: list[Token], index: int) -> bool:
     """A "thanks" may also open a mail; a signature has no dates and counts no equipment."""
     rest = tokens[index + 1 :]
-    return any(token.tag in THINGS for token in tokens[:index]) and not any(
+    return _has_things(tokens[:index]) and not any(
         token.tag in ("DATE", "LENGTH") for token in rest
     )
 
 
 def _opens(tokens: list[Token], index: int, zone: str) -> bool:
     tag = tokens[index].tag
+    if tag in ("IN", "ON", "BI"):
+        # "to show on the projector"
+        noun = index + 1 + (tag_at(tokens, index + 1) == "THE")
+        known = tag_at(tokens, noun) in THINGS and (noun > index + 1 or tokens[noun].definite)
+        return known and zone == "want" and _has_things(tokens[:index])
+    if tag == "WITHIT" and not _has_things(tokens[:index]):
+        return False
     if _OPENERS[tag] != "purpose":
         return zone != "refused" and not (tag == "SUBJECT" and zone == "purpose")
     following = index + 1
-    while tag_at(tokens, following) in ("THE", "SPAN", "THIS", "ONLY", "WHOLE", "AT"):
+    while tag_at(tokens, following) in ("THE", "SPAN", "DATED", "THIS", "ONLY", "WHOLE", "AT"):
         following += 1
     return tag_at(tokens, following) not in {*TEMPORAL, *BREAKS, "WANT", "ME", "RETURN", "PICKUP"}
 
@@ -107,7 +181,6 @@ def _resumes(tokens: list[Token], index: int, zone: str) -> bool:
     if zone != "purpose":
         return False
     following = index + (token.tag in ("AND", "WITH"))
-    counted = tag_at(tokens, following) in _COUNTS
     while tag_at(tokens, following) in {*_COUNTS, *DESCRIBING, "THE", "PIECE", "OF", "COUNT"}:
         following += 1
     if tag_at(tokens, following) not in THINGS:
@@ -117,7 +190,9 @@ def _resumes(tokens: list[Token], index: int, zone: str) -> bool:
         definite = tokens[following].definite or tag_at(tokens, index + 1) == "THE"
         return not (definite and before in THINGS)
     if token.tag == "WITH":
-        return counted and before in TEMPORAL
+        purpose = list(takewhile(lambda other: other.zone == "purpose", reversed(tokens[:index])))
+        definite = tokens[following].definite or tag_at(tokens, index + 1) == "THE"
+        return before in TEMPORAL or not (definite or before == "PLACE" or _has_things(purpose))
     return before in TEMPORAL or (token.tag == "NUM" and before in ("EVENT", "COURSE", "PLACE"))
 
 
@@ -127,6 +202,11 @@ def _look_back(tokens: list[Token]) -> None:
     for index, token in enumerate(tokens):
         if token.tag in BREAKS or token.tag in ("BUT", "BECAUSE"):
             start = index + 1
+        elif token.tag in ("IS", "HAVE"):
+            clause = tokens[start:index]
+            if clause and (clause[0].tag == "THE" or clause[0].definite) and all(other.zone == "want" or other.tag == "SUBJECT" for other in clause):
+                for other in takewhile(lambda other: other.tag not in BREAKS | {"WANT"}, tokens[start:]):
+                    other.zone = "aside" if other.zone == "want" else other.zone
         elif token.tag in ("BROKEN", "WANTED", "UNWANTED", "WAS"):
             clause = tokens[start:index]
             if token.tag != "UNWANTED" and any(other.tag == "WANT" for other in clause):
@@ -164,5 +244,5 @@ def reason(text: str, tokens: list[Token]) -> str:
     return ""
 
 
-_DANGLING = {"ON", "FROM", "FOR", "LI", "BI", "AND", "THE", "IN", "AT", "DURING", "UNTIL", "PLEASE"}
+_DANGLING = {"DATED", "ON", "FROM", "FOR", "LI", "BI", "AND", "THE", "IN", "AT", "DURING", "UNTIL", "PLEASE"}
 _NAMING = {"WORD", "PLAIN", "EVENT", "COURSE", "PEOPLE", "HINT", "QUALITY"}

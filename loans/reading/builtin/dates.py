@@ -11,6 +11,7 @@ grammar = Grammar()
 _THING = "NOUN|BRAND|QUALITY|HINT|PIECE|PAIR|TIMES"
 _NOT_COUNTING = f"(?!{_THING}|SPAN|HALF|OCLOCK|PEOPLE|OF (THE|{_THING}))"
 _THROUGH = "(TO|LI|UNTIL|DASH)"
+_PAST = "((AND|EXCEPT) FRACTION)"
 _MINUTES = {"minute": 1, "hour": 60}
 _DAYS = {"day": 1, "night": 1, "week": 7, "fortnight": 14}
 
@@ -25,6 +26,61 @@ def _replacing(match: Match, group: str, tag: str, value: object) -> list[Token]
     first = next(index for index, token in enumerate(match.tokens) if token is part[0])
     token = Token(tag, part[0].start, part[-1].end, part[0].word, value)
     return [*match.tokens[:first], token, *match.tokens[first + len(part) :]]
+
+
+@grammar.rule("AND (?=UNTIL|TO|DURING)", "(?<=FROM|STARTING|TO|UNTIL|DURING|DATED) COMMA")
+def _padding(match: Match) -> list[Token] | None:
+    """ "من ١٠ وحتى ١٤" and "From: 17/11"."""
+    return [] if match.has("AND") or match.tokens[0].word == ":" else None
+
+
+@grammar.rule("HOLIDAY")
+def _holiday(match: Match) -> list[Token]:
+    month, day = divmod(match.value("HOLIDAY"), 100)
+    return match.into("DATE", Day(month=month, day=day))
+
+
+@grammar.rule("SPAN (?P<day>WEEKDAY|DIGITDATE|NUM|OFFSET)")
+def _the_day_of(match: Match) -> list[Token] | None:
+    """The "يوم" of "يوم الخميس" introduces a date, whatever number comes before it."""
+    span, day = match.tokens
+    introduces = span.word in ("يوم", "يومي", "ليله", "نهار") and span.ending != "two"
+    if not introduces or day.word in ("واحد", "واحده"):
+        return None
+    return [Token("DATED", span.start, span.end), day]
+
+
+@grammar.rule("TONIGHT")
+def _tonight(match: Match) -> list[Token]:
+    return [*match.into("OFFSET", 0), *match.into("HALF", "pm")]
+
+
+@grammar.rule("NEXTDAY", "THE SPAN AFTER (?!DATE|WEEKDAY|THE|NUM|ORD|OFFSET)")
+def _next_day(match: Match) -> list[Token] | None:
+    if match.value("SPAN") not in (None, "day"):
+        return None
+    return match.into("DATE", Day(offset=1, from_start=True))
+
+
+@grammar.rule("OVERNIGHT")
+def _overnight(match: Match) -> list[Token]:
+    return match.into("LENGTH", Length(days=2))
+
+
+@grammar.rule("(?<=WEEKDAY|OFFSET) SPAN")
+def _night(match: Match) -> list[Token] | None:
+    return match.into("HALF", "pm") if match.tokens[0].word == "night" else None
+
+
+@grammar.rule("ORD WEEKDAY (OF|IN|FROM) SPAN? MONTH", "(PREVIOUS|LAST) WEEKDAY (OF|IN|FROM) SPAN? MONTH")
+def _weekday_of_a_month(match: Match) -> list[Token]:
+    nth = match.value("ORD") or Day.LAST
+    return match.into("DATE", Day(month=match.value("MONTH"), weekday=match.value("WEEKDAY"), nth=nth))
+
+
+@grammar.rule("PREVIOUS (WEEKDAY|SPAN)", "(WEEKDAY|SPAN) PREVIOUS")
+def _past(match: Match) -> list[Token]:
+    return match.into("OFFSET", -1) if match.has("WEEKDAY") else match.into("PLAIN")
 
 
 @grammar.rule("DIGITDATE")
@@ -71,6 +127,13 @@ def _day_and_month(match: Match) -> list[Token] | None:
     return match.into("DATE", Day(month=match.value("MONTH"), day=day.value))
 
 
+@grammar.rule("STARTING MONTH")
+def _from_the_first(match: Match) -> list[Token] | None:
+    if match.tokens[0].word not in ("من اول", "من بدايه", "from the start of"):
+        return None
+    return [match.tokens[0], *match.into("DATE", Day(month=match.value("MONTH"), day=1))]
+
+
 @grammar.rule("LAST SPAN? (OF|FROM|IN)? MONTH", "LAST OF? THE? (THIS|NEXT)? SPAN NEXT?")
 def _month_end(match: Match) -> list[Token] | None:
     if match.has("MONTH"):
@@ -78,6 +141,20 @@ def _month_end(match: Match) -> list[Token] | None:
     if match.value("SPAN") == "month":
         return match.into("DATE", Day(months_on=int(match.has("NEXT")), day=Day.LAST))
     return match.into("PLAIN" if match.value("SPAN") == "day" else "OPEN")
+
+
+@grammar.rule("WHOLE (SPAN? OF)? MONTH", "THE SPAN OF MONTH")
+def _whole_month(match: Match) -> list[Token] | None:
+    if match.value("SPAN") not in (None, "month"):
+        return None
+    first, last = (Day(month=match.value("MONTH"), day=day) for day in (1, Day.LAST))
+    return [*match.into("DATE", first), *match.into("TO"), *match.into("DATE", last)]
+
+
+@grammar.rule("(?<=NUM|ORD) (OF THE|FROM)? SPAN (?!NEXT|THIS)")
+def _of_the_month(match: Match) -> list[Token] | None:
+    definite = match.has("THE") or match.tokens[-1].definite
+    return match.into("MONTHSPAN", 0) if definite and match.value("SPAN") == "month" else None
 
 
 @grammar.rule("DATE (COMMA|DASH|SLASH)? NUM")
@@ -127,13 +204,15 @@ def _length(match: Match) -> list[Token] | None:
     count = float(first.word) if first.tag == "DECIMAL" else counts.get(first.tag)
     if span.ending == "two":
         count = 2
-    if count is None:
+    if count is None or (span.definite and span.ending != "two"):
         return None
     count += sum(match.values("FRACTION")) / 60
     return match.into("LENGTH", _length_of(count, span.value))
 
 
 def _length_of(count: float, unit: str) -> Length:
+    if unit == "hour" and count >= 24:
+        return Length() if count % 24 else Length(days=int(count) // 24)
     if unit in _MINUTES:
         return Length(minutes=round(count * _MINUTES[unit]))
     if unit in _DAYS and count == int(count):
@@ -155,7 +234,7 @@ def _single_length(match: Match) -> list[Token] | None:
     return [*match["lead"], *match.into("LENGTH", _length_of(1, span.value))]
 
 
-@grammar.rule("SPAN (?=FROM)")
+@grammar.rule("SPAN (?=FROM|STARTING)")
 def _week_from(match: Match) -> list[Token] | None:
     (span,) = match.tokens
     bare = span.value == "week" and not span.word.isascii() and not span.definite
@@ -178,19 +257,26 @@ def _days_from_now(match: Match) -> list[Token] | None:
     return match.into("DATE", Day(offset=offset, from_start=match.has("AFTER", "LATER")))
 
 
+@grammar.rule("(?<!FOR) LENGTH ON WEEKDAY")
+def _a_week_on(match: Match) -> list[Token] | None:
+    if match.value("LENGTH").days != 7:
+        return None
+    return match.into("DATE", Day(weekday=match.value("WEEKDAY"), which="after next"))
+
+
 @grammar.rule("FEW (OF|MORE)? SPAN")
 def _some_days(match: Match) -> list[Token]:
     return match.into("PLAIN" if match.value("SPAN") in _MINUTES else "OPEN")
 
 
 @grammar.rule(
-    "(?P<lead>AT|SPAN) (?P<hour>NUM|ORD|CLOCK) (?P<part>(AND|EXCEPT) FRACTION)? (IN? THE? BI? HALF)?",
-    "(?P<lead>) (?P<hour>NUM|ORD|CLOCK) (?P<part>(AND|EXCEPT) FRACTION)? (IN THE|BI|IN|AT)? HALF",
-    "(?P<lead>) (?P<hour>NUM|ORD) (?P<part>(AND|EXCEPT) FRACTION)",
-    "(?P<lead>) (?P<hour>CLOCK) (?P<part>)",
+    f"(AT|SPAN) (?P<hour>NUM|ORD|CLOCK) {_PAST}? (IN? THE? BI? HALF)?",
+    f"(?P<hour>NUM|ORD|CLOCK) {_PAST}? (IN THE|BI|IN|AT)? HALF",
+    f"(?P<hour>NUM|ORD) {_PAST}",
+    "(?P<hour>CLOCK)",
 )
 def _time(match: Match) -> list[Token] | None:
-    if match.has("SPAN") and (match.value("SPAN") != "hour" or match["lead"][0].word.isascii()):
+    if match.has("SPAN") and (match.value("SPAN") != "hour" or match.tokens[0].word.isascii()):
         return None
     clock = _clock(match["hour"][0])
     if clock is None:
@@ -223,9 +309,10 @@ def _relative_day(match: Match) -> list[Token]:
 
 
 @grammar.rule(
-    f"(?P<day>NUM|ORD) ({_THROUGH}|AND|OR|COMMA) SPAN? (WEEKDAY)? THE? DATE",
-    f"(?P<day>NUM|ORD) (COMMA|AND) DATE",
-    f"DATE ({_THROUGH}|AND|OR) SPAN? (WEEKDAY)? THE? (?P<day>NUM|ORD) {_NOT_COUNTING} (?!WORD)",
+    f"(?P<day>NUM|ORD) ({_THROUGH}|AND|OR|COMMA) DATED? (WEEKDAY)? THE? DATE",
+    "(?P<day>NUM|ORD) (COMMA|AND) DATE",
+    f"DATE {_THROUGH} (?P<day>NUM|ORD) (?=PIECE)",
+    f"DATE ({_THROUGH}|AND|OR) DATED? (WEEKDAY)? THE? (?P<day>NUM|ORD) {_NOT_COUNTING} (?!WORD)",
 )
 def _day_of_the_same_month(match: Match) -> list[Token] | None:
     """The bare end of "16-18 November" and "May 17 to 21"."""
@@ -249,16 +336,14 @@ def _other_end_of_a_time(match: Match) -> list[Token] | None:
 @grammar.rule(
     f"(?P<day>(THE|ON|DATED) THE? (NUM|ORD)) {_NOT_COUNTING} (?!WORD|EVENT|PLACE|COURSE)",
     f"(?P<day>ORD) {_NOT_COUNTING} (?!WORD|EVENT|PLACE|COURSE)",
-    f"(?P<day>SPAN NUM) {_NOT_COUNTING}",
-    f"(?P<day>NUM) (?=(OF|FROM)? MONTHSPAN)",
+    f"(?P<day>DATED NUM) {_NOT_COUNTING}",
+    "(?P<day>NUM) (?=(OF|FROM)? MONTHSPAN)",
     f"WEEKDAY (?P<day>NUM) {_NOT_COUNTING} (?!{_THROUGH} (NUM|TIME)|AND NUM|WORD)",
     f"(?P<day>NUM) {_THROUGH} DATE",
     f"DATE {_THROUGH} (?P<day>NUM) {_NOT_COUNTING}",
 )
 def _day_alone(match: Match) -> list[Token] | None:
     number = match["day"][-1]
-    if match.has("SPAN") and (match.value("SPAN") != "day" or match.tokens[0].word.isascii()):
-        return None
     spelt = not number.word[0].isdigit()
     if not _day_number(number) or (spelt and (number.tag == "NUM" or not match.has("THE"))):
         return None
@@ -269,15 +354,18 @@ def _day_alone(match: Match) -> list[Token] | None:
 
 @grammar.rule(f"(?P<first>NUM|ORD) (?P<link>{_THROUGH}|AND) (?P<last>NUM|ORD) {_NOT_COUNTING}")
 def _hours(match: Match) -> list[Token] | None:
-    """ "from 10 to 2"."""
+    """ "from 10 to 2" gives hours; with no other date, "from 15 to 18" gives days."""
     first, last = match["first"][0], match["last"][0]
-    start, end = _clock(first), _clock(last)
-    if not start or not end:
+    tag = "TIME"
+    ends: list[Clock | Day | None] = [_clock(first), _clock(last)]
+    if not match.elsewhere("DATE") and not match.elsewhere("WEEKDAY") and 12 < last.value <= 31:
+        tag, ends = "DATE", [Day(day=first.value), Day(day=last.value)]
+    if not all(ends):
         return None
     return [
-        Token("TIME", first.start, first.end, first.word, start),
+        Token(tag, first.start, first.end, first.word, ends[0]),
         *match["link"],
-        Token("TIME", last.start, last.end, last.word, end),
+        Token(tag, last.start, last.end, last.word, ends[1]),
     ]
 
 

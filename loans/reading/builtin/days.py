@@ -56,6 +56,8 @@ class Day:
     which: str = ""
     # The first day of the week that was named with the weekday.
     week: date | None = None
+    # The "second" of "the second Monday in May".
+    nth: int | None = None
     offset: int | None = None
     # "two days later" counts from the loan's start when it names the end.
     from_start: bool = False
@@ -68,7 +70,7 @@ class Day:
 
     @property
     def is_weekday(self) -> bool:
-        return self.weekday is not None and self.day is None and self.offset is None
+        return self.weekday is not None and (self.day, self.month, self.offset) == (None,) * 3
 
     def swapped(self) -> "Day":
         return replace(self, month=self.day, day=self.month, swappable=False)
@@ -96,12 +98,13 @@ class Day:
         if self.which == "after next":
             return [coming + week]
         if start:
-            return [first_from(start + timedelta(1))]
+            end = first_from(start + timedelta(1))
+            return [end + week if self.which == "next" and _in_one_week(end, today) else end]
         if self.weekday == today.weekday() and self.which in ("", "this"):
             return [today] if self.which else [today, coming]
         # Said on a Monday, "next Friday" is this week's to some and next week's to others.
-        if self.which == "next" and coming.isocalendar().week == today.isocalendar().week:
-            return [coming] if coming.weekday() == 6 else [coming, coming + week]
+        if self.which == "next" and _in_one_week(coming, today):
+            return [coming, coming + week]
         return [coming]
 
     def _occurrence(self, today: date, start: date | None) -> date | None:
@@ -125,10 +128,19 @@ class Day:
         return next((day for day in found if day >= base), None)
 
     def _in(self, year: int, month: int) -> date | None:
-        with suppress(ValueError):
-            day = monthrange(year, month)[1] if self.day == self.LAST else self.day
+        with suppress(ValueError, IndexError):
+            first_weekday, days = monthrange(year, month)
+            day = days if self.day == self.LAST else self.day
+            if self.nth:
+                matching = range(1 + ((self.weekday or 0) - first_weekday) % 7, days + 1, 7)
+                day = matching[self.nth if self.nth == self.LAST else self.nth - 1]
             return date(year, month, day or 0) if year < 9000 else None
         return None
+
+
+def _in_one_week(day: date, today: date) -> bool:
+    """Sunday ends the week for some and begins it for others, so it shares it with no day."""
+    return day.weekday() != 6 and day.isocalendar()[:2] == today.isocalendar()[:2]
 
 
 def _month_after(day: date, months: int) -> tuple[int, int]:

@@ -1,6 +1,7 @@
 """Adds the times of day to a period. "Morning" and "evening" are not times."""
 
 from datetime import datetime, time, timedelta
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from loans.reading.builtin.points import Point, points
@@ -20,7 +21,7 @@ def read_hours(text: str, tokens: list[Token], period: "Period", now: datetime) 
         return
     first, last = _ends(times, points(tokens, "DATE"))
     one_day = period.start == period.end
-    half = next((token.value for token in tokens if token.tag == "HALF" and one_day), None)
+    half = _half_of_the_day(tokens) if one_day else None
     start = (
         first.token.value.minutes(None if first.token.value.is_settled else half) if first else None
     )
@@ -53,6 +54,12 @@ def _ends(times: list[Point], dates: list[Point]) -> tuple[Point | None, Point |
     nearest = min(dates, key=lambda point: abs(point.index - only.index), default=None)
     with_last_day = nearest is not None and nearest.role == "end" and only.role != "start"
     return (None, only) if only.role == "end" or with_last_day else (only, None)
+
+
+def _half_of_the_day(tokens: list[Token]) -> str | None:
+    """The "evening" of "Friday evening at 7"."""
+    after_dates = (token for before, token in pairwise(tokens) if before.tag == "DATE")
+    return next(("pm" for token in after_dates if token.tag == "HALF" and token.value == "pm"), None)
 
 
 def _in_order(first: Point, last: Point, start: int, end: int) -> tuple[int, int]:

@@ -36,6 +36,8 @@ class Index:
             tag_prefixes=frozenset(squash(tag).rstrip("0123456789") for tag in catalogue.tags)
             - {""},
         )
+        for name, position in self.positions.items():
+            self._by_feature[f"={name}"].add(position)
         self._add_aliases()
         self._add_titles()
 

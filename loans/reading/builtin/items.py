@@ -2,13 +2,16 @@
 
 from dataclasses import dataclass, field
 
-from loans.reading.builtin.clauses import TEMPORAL
+from loans.reading.builtin.clauses import TEMPORAL, THINGS
 from loans.reading.builtin.index import Index
+from loans.reading.builtin.lexicon import Term, lexicon
 from loans.reading.builtin.matching import head_of, is_one_kind, match, prefer
-from loans.reading.builtin.mentions import Mention, by_use, find_mentions
+from loans.reading.builtin.mentions import Mention, find_mentions
 from loans.reading.builtin.quantities import settle_quantities
+from loans.reading.builtin.spelling import is_arabic
 from loans.reading.builtin.strays import unknown_things
 from loans.reading.builtin.tokens import Token, quote, tag_at
+from loans.reading.builtin.uses import by_use
 from loans.reading.schema import Question, ReadItem
 
 
@@ -29,12 +32,15 @@ def read_items(text: str, tokens: list[Token], index: Index) -> Items:
     found.numbers = settle_quantities(tokens, mentions, wanted)
     wanted = _without_totals(wanted)
     for mention in wanted:
+        mention.doubtful |= _is_hedged(tokens, mention)
         _add(
             found,
             mention,
             quote(text, tokens[mention.first : mention.after] or mention.tokens),
             index,
         )
+    for mention in _perhaps_wanted(tokens, mentions, wanted):
+        found.questions.append(_question("perhaps_item", quote(text, mention.tokens)))
     for stray in unknown_things(tokens, mentions, wanted):
         found.questions.append(_question("unknown_item", quote(text, stray)))
         found.numbers = [number for number in found.numbers if number not in stray]
@@ -48,6 +54,7 @@ def _asked_for(
         mention
         for mention in mentions
         if mention.zone == "want"
+        and not _is_everyday_word(text, tokens, mention)
         and not any(token.ending == "mine" for token in mention.tokens if token.tag == "NOUN")
         and not (tag_at(tokens, mention.after) == "MY" and not tokens[mention.after].word.isascii())
     ]
@@ -60,16 +67,56 @@ def _asked_for(
     ]
     if any(mention.fits or mention in named for mention in wanted):
         return wanted
+    # "We are filming with a GoPro on Friday" has nothing else to ask for.
+    asides = [mention for mention in mentions if mention.zone == "aside" and mention.has("NOUN", "BRAND", "TAG")]
+    if asides and not any(mention.has("DEVICE") for mention in wanted):
+        return asides
     # "My laptop has died, can I borrow one?"
     owned = [mention for mention in mentions if mention.fits and mention.zone != "refused"]
     pronouns = [
         t for t in tokens if t.tag == "ANOTHER" or t.word in ("one", "another", "واحد", "واحده")
     ]
     if len(owned) == 1 and any(token.start > owned[0].tokens[0].start for token in pronouns):
-        return owned
-    if not wanted and (fits := by_use(text, tokens, index)):
-        return [Mention(tokens, 0, 0, fits)]
-    return wanted
+        (thing,) = owned
+        sorts = [token for mention in wanted for token in mention.tokens]
+        head = head_of(thing.tokens)
+        fits = match(index, [head, *sorts]) if head and sorts else thing.fits
+        return [Mention(thing.tokens, thing.first, thing.after, fits)]
+    if not any(mention.has("DEVICE") for mention in wanted) and (fits := by_use(text, tokens, index)):
+        return [Mention([Token("DEVICE", 0, len(text))], 0, 0, fits)]
+    # "I would like to film the match with the camcorder."
+    used = [mention for mention in mentions if mention.zone == "purpose" and mention.fits and tag_at(tokens, mention.first - 1 - mention.definite) == "WITH"]
+    return wanted or used
+
+
+def _perhaps_wanted(tokens: list[Token], mentions: list[Mention], wanted: list[Mention]) -> list[Mention]:
+    """Equipment that the text only seems to mention, and that nothing wanted has to fit."""
+    heads = [head_of(item.tokens) for item in wanted]
+    fitting = any(not head or head.value.kinds[0] in lexicon().accessories for head in heads)
+    return [
+        mention
+        for mention in mentions
+        if wanted
+        and (mention.zone == "aside" or (mention.zone == "purpose" and not fitting))
+        and mention.has("NOUN", "TAG")
+        and (mention.counted or mention.has("TAG") or (mention.zone == "aside" and not mention.definite and is_arabic(mention.tokens[0].word)))
+        and mention.fits
+        and not any(mention.fits & item.fits for item in wanted)
+    ]
+
+
+def _is_hedged(tokens: list[Token], mention: Mention) -> bool:
+    """A clause that begins with the item and goes on to deny something: "a tripod won't help"."""
+    opens = tag_at(tokens, mention.first - 1 - mention.definite) in ("STOP", "LINE", "COMMA", "BUT")
+    verb = tag_at(tokens, mention.after) == "NOT" and tag_at(tokens, mention.after + 1) in ("PLAIN", "WORD", "WANT")
+    return opens and verb
+
+
+def _is_everyday_word(text: str, tokens: list[Token], mention: Mention) -> bool:
+    noun = mention.tokens[0]
+    if len(mention.tokens) > 1 or mention.counted or tag_at(tokens, mention.first - 1) in ("WANT", "AND", "WITH"):
+        return False
+    return text[noun.start : noun.end] == "Mike" or (noun.word in lexicon().everyday and not mention.fits)
 
 
 def _stands_alone(tokens: list[Token], device: Mention, named: list[Mention]) -> bool:
@@ -95,15 +142,13 @@ def _combine(tokens: list[Token], mentions: list[Mention], index: Index) -> list
         if last and bare and (head := head_of(last.tokens)):
             # "two mics, one of them wireless", "a laptop, ideally a Dell"
             kind = Token(
-                "NOUN", head.start, head.end, head.word, type(head.value)(head.value.kinds)
+                "NOUN", head.start, head.end, head.word, Term(head.value.kinds)
             )
             mention.fits = match(index, [kind, *mention.tokens]) or mention.fits
-        if not mention.has("NOUN", "BRAND", "TAG", "KIT", "DEVICE"):
-            if not last or not (mention.fits & last.fits or _corrects(tokens, mention, between)):
-                continue
-            if not mention.has("QUALITY") and mention.count is None:
-                last.fits = last.fits & mention.fits or last.fits
-                continue
+        if not mention.has(*THINGS) and not (last and _is_a_further_one(tokens, mention, between)):
+            if last:
+                _describe(last, mention, index)
+            continue
         previous = mention
         if last is None:
             kept.append(mention)
@@ -118,6 +163,20 @@ def _combine(tokens: list[Token], mentions: list[Mention], index: Index) -> list
         else:
             kept.append(mention)
     return kept
+
+
+def _is_a_further_one(tokens: list[Token], sort: Mention, between: list[Token]) -> bool:
+    """ "two mics, one wired and one wireless"; "a wired mic, sorry, wireless"."""
+    return bool(sort.fits) and (sort.count is not None or _corrects(tokens, sort, between) or (sort.counted and between[-1:] != [] and between[-1].tag == "AND"))
+
+
+def _describe(item: Mention, sort: Mention, index: Index) -> None:
+    """ "a camera that shoots 360", "a projector, the portable one"."""
+    if item.has("TAG", "KIT") or not item.fits:
+        return
+    described = item.fits & sort.fits or match(index, [*item.tokens, *sort.tokens])
+    item.doubtful |= not described and sort.has("QUALITY")
+    item.fits = described or item.fits
 
 
 def _is_a_model(mention: Mention) -> bool:

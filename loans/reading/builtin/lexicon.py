@@ -72,6 +72,9 @@ class Phrases:
             node = self._root.following.get(form.stem)
             for length, meaning, ending in self._walk(node, words, position + 1, 1, form.ending):
                 if (best is None or length > best.length) and _may_inflect(meaning, form):
+                    if ending == "mine" and length > 1 and not words[position + 1].startswith("ال"):
+                        # The dual loses its last letter before another noun: "بطاقتي ذاكرة".
+                        ending = "two"
                     best = Found(length, meaning, form._replace(ending=ending or meaning.ending))
         return best
 
@@ -132,6 +135,9 @@ class Lexicon:
         self.unusual = {kind: set(names.split()) for kind, names in kinds["unusual"].items()}
         self.implied: dict[str, dict[str, str]] = kinds["implied"]
         self.accessories = set(kinds["accessories"].split())
+        self.assorted = set(kinds["assorted"].split())
+        self.everyday = {word.text for word in split(kinds["everyday"])}
+        self.personal = set(kinds["personal"].split())
         self.pairs = set(kinds["pairs"].split())
 
         grammar, common = (files.pop("time"), files.pop("sentences")), files.pop("common")

@@ -17,7 +17,7 @@ def head_of(phrase: Sequence[Token]) -> Token | None:
 
 
 def match(index: Index, phrase: Sequence[Token], purpose: Sequence[Token] = ()) -> set[int]:
-    """`purpose` is what directly follows "for": it may choose among the fits, but never empty them."""
+    """Words of the `purpose` choose among the fits, but never rule them all out."""
     head = head_of(phrase)
     required: set[str] = set()
     served: set[str] = set()
@@ -30,11 +30,15 @@ def match(index: Index, phrase: Sequence[Token], purpose: Sequence[Token] = ()) 
     hints += _features(purpose)
     defaults = [kind for token in phrase if token.tag == "BRAND" for kind in token.value.kinds]
 
-    for kind in _agreed_kinds(phrase, head) if head else defaults:
+    for rank, kind in enumerate(_agreed_kinds(phrase, head) if head else defaults):
         fits = _narrowed(index, set(index.of_kind(kind)), required)
+        particular = kind in lexicon().assorted
+        if particular:
+            fits = _narrowed(index, fits, {"audio", "power"}.intersection(_features(phrase)))
         for other in served:
             # A charger for a laptop will not do for a phone; a tripod that names nothing will.
-            fits = fits & index.having(other) or fits - index.having("~serves")
+            universal = not (particular or rank) or (other == "camera" and not particular)
+            fits = fits & index.having(other) or (fits - index.having("~serves") if universal else set())
         asked = required | {hint for hint in hints if fits & index.having(hint)}
         if fits := index.plain(fits, kind, asked, named=bool(required)):
             return prefer(index, fits, hints)
@@ -45,8 +49,12 @@ def match(index: Index, phrase: Sequence[Token], purpose: Sequence[Token] = ()) 
 
 
 def match_term(index: Index, term: Term, context: Sequence[Token]) -> set[int]:
-    fits = match(index, [Token("NOUN", 0, 0, value=term)])
-    return prefer(index, fits, _features(context))
+    return match(index, [Token("NOUN", 0, 0, value=term)], devices_in(context))
+
+
+def devices_in(tokens: Sequence[Token]) -> list[Token]:
+    """The phones, laptops and connectors around an accessory, which say what it has to fit."""
+    return [token for token in tokens if token.tag in ("NOUN", "BRAND", "QUALITY")]
 
 
 def prefer(index: Index, fits: set[int], features: Iterable[str]) -> set[int]:

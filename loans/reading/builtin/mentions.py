@@ -1,13 +1,15 @@
 """Finds the noun phrases that name equipment, each with its count and the models that it allows."""
 
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from loans.reading.builtin.clauses import BREAKS, DESCRIBING, THINGS
 from loans.reading.builtin.index import Index
 from loans.reading.builtin.lexicon import Term, lexicon
-from loans.reading.builtin.matching import belong_together, head_of, match, match_term
-from loans.reading.builtin.spelling import forms, is_arabic, sound, split
+from loans.reading.builtin.matching import belong_together, devices_in, head_of, match
+from loans.reading.builtin.spelling import is_arabic, looks_like_a_verb, sound
 from loans.reading.builtin.tokens import Token, tag_at
+from loans.reading.builtin.uses import by_use, described_uses
 
 _INSIDE = THINGS | DESCRIBING | {"LINK"}
 _BEFORE_THE_NOUN = {"PLAIN", "OF", "THE", "PIECE", "MORE", "TIMES", "FROM", "DASH", "MY", "LABEL"}
@@ -52,6 +54,9 @@ def find_mentions(text: str, tokens: list[Token], index: Index) -> list[Mention]
         mention = Mention(tokens[position:after], position, after)
         _resolve(text, tokens, mention, index)
         _count(tokens, mention, mentions[-1].after if mentions else 0, index)
+        if mentions and mentions[-1].after == position and not mention.has("TAG"):
+            # Two nouns that make no known compound may be one thing that we lack, or two.
+            mention.doubtful = True
         mentions.append(mention)
         position = mention.after
     return mentions
@@ -78,25 +83,35 @@ def _phrase_end(tokens: list[Token], start: int, index: Index) -> int:
     end = start + 1
     while end < len(tokens) and end - start < 12:
         token, phrase = tokens[end], tokens[start:end]
-        if token.tag in ("WORD", "PLAIN") and tag_at(tokens, end + 1) in DESCRIBING | {"BRAND"}:
-            pass
-        elif token.tag == "WORD" and tag_at(tokens, end + 1) == "NOUN" and not head_of(phrase):
+        if _is_inner_word(tokens, start, end):
             pass
         elif token.tag in ("NUM", "DECIMAL", "PLAIN") and _is_part_of_name(
             tokens, start, end, index
         ):
             size = {token.word, f"{token.word}~inch"}
             token.tag, token.value = "HINT", Term(features=frozenset(size))
-        elif token.tag not in _INSIDE:
+        elif not _continues(phrase, token, index):
             break
-        elif token.tag in ("TAG", "KIT") and any(other.tag in ("TAG", "KIT") for other in phrase):
-            break
-        elif token.tag == "NOUN":
-            nouns = [other for other in phrase if other.tag == "NOUN"]
-            if nouns and not belong_together(index, nouns[-1], token):
-                break
         end += 1
     return end
+
+
+def _is_inner_word(tokens: list[Token], start: int, at: int) -> bool:
+    following = tag_at(tokens, at + 1)
+    if tokens[at].tag not in ("WORD", "PLAIN"):
+        return False
+    if following == "NOUN":
+        return not head_of(tokens[start:at]) and tokens[at].word.isascii()
+    return following in DESCRIBING | {"BRAND"}
+
+
+def _continues(phrase: list[Token], token: Token, index: Index) -> bool:
+    if token.tag in ("TAG", "KIT"):
+        return not any(other.tag in ("TAG", "KIT") for other in phrase)
+    nouns = [other for other in phrase if other.tag == "NOUN"]
+    if token.tag == "NOUN" and nouns:
+        return belong_together(index, nouns[-1], token)
+    return token.tag in _INSIDE
 
 
 def _is_part_of_name(tokens: list[Token], start: int, at: int, index: Index) -> bool:
@@ -118,15 +133,13 @@ def _resolve(text: str, tokens: list[Token], mention: Mention, index: Index) -> 
         mention.fits = {index.positions[index.catalogue.tags[tag]]}
     elif not mention.has("TAG", "KIT"):
         _take_off_multiplier(mention, index)
-        mention.fits = match(index, mention.tokens, _purpose(tokens, mention.after))
+        rest = list(takewhile(lambda token: token.tag != "STOP", tokens[mention.first :]))
         if mention.has("DEVICE") and not mention.has("NOUN", "BRAND"):
-            end = next(
-                (at for at in range(mention.after, len(tokens)) if tokens[at].tag == "STOP"), None
-            )
-            nearby = tokens[mention.first : end]
-            mention.fits = by_use(text, nearby, index) or by_use(text, tokens, index)
+            mention.fits = by_use(text, rest, index) or by_use(text, tokens, index)
         else:
+            mention.fits = match(index, mention.tokens, _purpose(text, tokens, mention))
             mention.doubtful = _has_strange_neighbour(tokens, mention)
+        mention.doubtful |= _is_too_broad(mention.fits, index)
 
 
 def _take_off_multiplier(mention: Mention, index: Index) -> None:
@@ -138,30 +151,28 @@ def _take_off_multiplier(mention: Mention, index: Index) -> None:
             mention.count, mention.counted = int(token.word[1:]), True
 
 
-def _purpose(tokens: list[Token], position: int) -> list[Token]:
-    if tag_at(tokens, position) not in ("FOR", "LI"):
+def _purpose(text: str, tokens: list[Token], mention: Mention) -> list[Token]:
+    """Words elsewhere that say which sort is meant: "a gimbal for my phone"."""
+    head, after = head_of(mention.tokens), tokens[mention.after : mention.after + 30]
+    if head is None:
         return []
     found = []
-    for token in tokens[position + 1 : position + 6]:
-        if token.tag in ("NOUN", "BRAND", "QUALITY", "HINT"):
-            found.append(token)
-        elif token.tag not in ("THE", "AN", "MY", "PLAIN"):
-            break
+    if tag_at(after, 0) in ("FOR", "LI"):
+        phrase = takewhile(lambda token: token.tag in _INSIDE | {"THE", "AN", "MY", "PLAIN"}, after[1:])
+        found += [token for token in phrase if isinstance(token.value, Term)]
+    explanation = list(takewhile(lambda token: token.zone != "want" or token.tag not in {*THINGS, "STOP", "AND"}, after))
+    found += [
+        Token("HINT", 0, 0, value=Term(features=term.features))
+        for term in described_uses(text, explanation)
+        if term.kinds[0] in head.value.kinds
+    ]
+    if head.value.kinds[0] in ("adapter", "cable", "gimbal"):
+        found += devices_in([token for token in tokens if token.zone not in ("want", "refused")])
     return found
 
 
-def by_use(text: str, tokens: list[Token], index: Index) -> set[int]:
-    """The models for a use that is described and not named: "to measure how loud it is"."""
-    if not tokens:
-        return set()
-    words = split(text[tokens[0].start : tokens[-1].end])
-    stems = {form.stem for word in words for form in forms(word.text)}
-    scores: dict[Term, int] = {}
-    for term, cue in lexicon().uses:
-        if cue <= stems:
-            scores[term] = scores.get(term, 0) + len(cue)
-    best = [term for term, score in scores.items() if score == max(scores.values())]
-    return match_term(index, best[0], tokens) if len(best) == 1 else set()
+def _is_too_broad(fits: set[int], index: Index) -> bool:
+    return len(fits) > 1 and any(fits == index.of_kind(kind) for kind in lexicon().assorted)
 
 
 def _has_strange_neighbour(tokens: list[Token], mention: Mention) -> bool:
@@ -174,18 +185,7 @@ def _has_strange_neighbour(tokens: list[Token], mention: Mention) -> bool:
     if tag_at(tokens, mention.first - 1) == "WORD" and opening:
         before = tokens[mention.first - 1]
         neighbours += [] if is_arabic(before.word) else [before]
-    return any(may_name_a_thing(token) for token in neighbours)
-
-
-def may_name_a_thing(token: Token) -> bool:
-    """False for unlisted words that have the shape of a verb or an adverb."""
-    word = token.word
-    if is_arabic(word):
-        verb = (
-            word[0] in "ينت" or word[:2] in ("سا", "سن", "هن", "حن") or word.endswith(("كم", "وا"))
-        )
-        return not verb and not (word[0] == "ا" and len(word) < 7)
-    return not word.endswith(("ly", "ed", "ing", "'s", "'ll", "n't", "'d", "'ve", "'re", "ful"))
+    return any(not looks_like_a_verb(token.word) for token in neighbours)
 
 
 def _count(tokens: list[Token], mention: Mention, floor: int, index: Index) -> None:
@@ -210,17 +210,27 @@ def _count(tokens: list[Token], mention: Mention, floor: int, index: Index) -> N
         position -= tag_at(tokens, position - 1) in ("NUM", "AN")
     elif tag == "NUM" and tokens[position].zone == mention.zone:
         mention.count = tokens[position].value
-    elif "two" in endings:
+    elif mention.has("TAG"):
+        return
+    elif "two" in endings or _is_dual_before_its_noun(mention.tokens):
         mention.count = 2
     elif tag == "PIECE" or tag == "":
         position = mention.first
     if tag in ("PAIR", "NUM", "AN", "FEW"):
         mention.first = position
+    if tag == "AN" and tokens[position].word.startswith(("one of", "احد")):
+        mention.count = 1
     mention.counted |= mention.count is not None or tag == "AN"
-    plural = bool(nouns) and (head or nouns[0]).ending == "many"
+    plural = bool(nouns) and (head or nouns[0]).ending == "many" and tag != "AN"
     mention.uncounted = mention.count is None and bool(
         plural or (tag == "FEW" and _is_several(tokens[position]))
     )
+
+
+def _is_dual_before_its_noun(phrase: list[Token]) -> bool:
+    """ "جهازي آيباد" is two iPads, though "جهازي" alone is "my device"."""
+    first = phrase[0]
+    return first.tag in ("DEVICE", "HINT") and first.ending == "mine" and len(phrase) > 1
 
 
 def _is_several(token: Token) -> bool:

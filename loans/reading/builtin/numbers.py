@@ -19,6 +19,12 @@ def _compound(match: Match) -> list[Token] | None:
     return match.into("ORD" if match.has("ORD") else "NUM", tens.value + units.value)
 
 
+@grammar.rule("(?<=BRAND) NUM THIS")
+def _spelt_letter(match: Match) -> list[Token] | None:
+    """The "دي" of "كانون ٢٥٠ دي" is the letter D."""
+    return match.tokens[:1] if match.tokens[1].word == "دي" else None
+
+
 @grammar.rule("(AN|NUM)? DOZEN OF?")
 def _dozens(match: Match) -> list[Token]:
     return match.into("NUM", 12 * (match.value("NUM") or 1))

@@ -6,7 +6,6 @@ from itertools import pairwise
 
 from babel.core import Locale, get_global
 
-from loans.reading.builtin.clauses import BREAKS, THINGS
 from loans.reading.builtin.days import Day
 from loans.reading.builtin.hours import read_hours
 from loans.reading.builtin.points import Point, points
@@ -47,7 +46,7 @@ def read_period(text: str, tokens: list[Token], now: datetime, earlier: Reading)
             period.start = _one(first, now.date())
         topic = "end"
         if last:
-            period.end = _one(last, now.date(), period.start or now.date() - timedelta(1))
+            period.end = _one(last, now.date(), period.start or now.date())
             _check_length(length, period)
         elif first or length:
             period.end = _implied_end(tokens, first, length, period, earlier)
@@ -56,6 +55,8 @@ def read_period(text: str, tokens: list[Token], now: datetime, earlier: Reading)
         if topic == "start":
             period.start = None
         data = {
+            # If so, the answer to this question will not be the whole period.
+            "ranged": any(point.role for point in dates),
             "words": quote(text, unclear.tokens),
             "options": [day.isoformat() for day in unclear.options],
         }
@@ -82,14 +83,14 @@ def _ends(
     tokens: list[Token], dates: list[Point], now: datetime, earlier: Reading
 ) -> tuple[Point | None, Point | None]:
     """The points that name the first and the last day."""
-    dates = _in_named_week(tokens, _relevant(dates, now.date()), now)
+    dates = _in_named_week(tokens, _relevant(tokens, dates, now.date()), now)
     _refuse_doubt(tokens, dates)
     if not dates:
         return None, None
     if len(dates) == 1:
         (only,) = dates
         answers_end = not only.role and "end" in earlier.ask and "start" not in earlier.ask
-        if only.role == "by":
+        if only.role == "by" or (only.day.day == Day.LAST and only.role != "end" and not answers_end):
             raise _Unclear("unclear_date", [only.token])
         return (None, only) if only.role == "end" or answers_end else (only, None)
     if dates[0].role == "end" and dates[1].role != "end":
@@ -98,6 +99,8 @@ def _ends(
     if len(dates) == 2 and last.role in ("end", "by"):
         return first, last
     # "Monday, Tuesday and Wednesday" is one period; "Monday and Thursday" is two.
+    if any(token.tag == "OR" for token in tokens[dates[0].index : dates[-1].index]):
+        raise _Unclear("unclear_date", [point.token for point in dates])
     days = [_one(first, now.date())]
     for point in [*dates[1:-1], last]:
         days.append(_one(point, now.date(), days[-1]))
@@ -106,8 +109,9 @@ def _ends(
     return first, last
 
 
-def _relevant(dates: list[Point], today: date) -> list[Point]:
+def _relevant(tokens: list[Token], dates: list[Point], today: date) -> list[Point]:
     """Leaves out dates that only repeat another, or that belong to the story around the loan."""
+    dates = [point for point in dates if point.role or not _is_chatter(point)] or dates
     main = [point for point in dates if not point.incidental]
     if main and len(main) < len(dates):
         ends = [point for point in dates if point.incidental and point.role == "end"]
@@ -117,33 +121,41 @@ def _relevant(dates: list[Point], today: date) -> list[Point]:
         elif len(main) == 1 and ends and not starts:
             main = [*main, ends[0]]
         elif len(main) == 1 and ends:
-            main = [starts[0], ends[0]]
+            main = [starts[0], ends[0], *main]
         dates = main
     kept: list[Point] = []
     for point in dates:
         same = [other for other in kept if other.day.dates(today) == point.day.dates(today)]
         # "Monday to Monday" is a week, but "collect on Monday at 9, back on Monday at 5" is not.
-        if not same or (point.day.is_weekday and point.linked) or point.day.from_start:
+        timed = tag_at(tokens, point.index + 1) == "TIME" and not point.day.which
+        if not same or (point.day.is_weekday and point.linked and not timed) or point.day.from_start:
             kept.append(point)
         elif point.role == "end" and same[0].role != "end":
             kept.append(replace(point, day=Day(offset=0, from_start=True)))
     return kept
 
 
+def _is_chatter(point: Point) -> bool:
+    return (point.day.offset or 0) < 0 or point.token.word in ("now", "الان", "الحين", "دلوقتي")
+
+
 def _refuse_doubt(tokens: list[Token], dates: list[Point]) -> None:
     """Raises for "Monday or Tuesday", "every Friday", "around the 5th" and stray date words."""
     for point in dates:
         before = point.index - 1
-        while tag_at(tokens, before) in ("ON", "THE", "SPAN", "MAYBE"):
+        while tag_at(tokens, before) in ("ON", "THE", "SPAN", "DATED", "MAYBE"):
             before -= 1
         alternative = tag_at(tokens, before) == "OR" and point is not dates[0]
-        if alternative or tag_at(tokens, before) in ("EACH", "VAGUE", "AFTER", "BEFORE"):
-            if point.role != "end" or alternative:
-                raise _Unclear("unclear_date", [tokens[before], point.token])
+        inexact = tag_at(tokens, before) in ("EACH", "VAGUE", "AFTER", "BEFORE")
+        if alternative or (inexact and point.role != "end"):
+            raise _Unclear("unclear_date", [tokens[before], point.token])
     for index, token in enumerate(tokens):
+        counts_back = token.tag == "LENGTH" and token.value.days and tag_at(tokens, index + 1) == "BEFORE"
+        if counts_back or (token.tag == "VAGUE" and "before" in token.word):
+            raise _Unclear("unclear_date", tokens[index : index + 2])
         if token.zone not in ("want", "refused") or not dates:
             continue
-        recurring = token.tag == "EACH" and tag_at(tokens, index + 1) == "SPAN"
+        recurring = token.tag == "EACH" and tag_at(tokens, index + 1) in ("SPAN", "DATED")
         unused_month = token.tag == "MONTH" and not any(point.day.month for point in dates)
         excepted = token.tag == "EXCEPT" and tag_at(tokens, index + 1) == "DATE"
         if recurring or excepted or token.tag == "RECURRING":
@@ -232,9 +244,10 @@ def _check_length(length: Point | None, period: Period) -> None:
     """Raises if a stated length disagrees with the stated days, however they are counted."""
     if length and length.token.value.days and period.start and period.end:
         nights = (period.end - period.start).days
-        if length.token.value.days not in (nights, nights + 1) and nights < 5 * 7:
-            if length.token.value.days % 7 or abs(length.token.value.days - nights) > 3:
-                raise _Unclear("unclear_date", [length.token])
+        days = length.token.value.days
+        # Monday to Friday is also "a week".
+        if days not in (nights, nights + 1) and (days % 7 or abs(days - nights) > 3):
+            raise _Unclear("unclear_date", [length.token])
 
 
 def _implied_end(
@@ -246,6 +259,8 @@ def _implied_end(
         return period.start + timedelta(min(period.days, 3650) - 1)
     if earlier.end_date and earlier.end_date != earlier.start_date:
         return earlier.end_date if earlier.end_date >= period.start else None
+    if any(question.data.get("ranged") for question in earlier.questions):
+        return None
     if any(_leaves_it_open(tokens, index) for index in range(len(tokens))):
         return None
     ends_that_day = any(point.role in ("end", "by") for point in points(tokens, "TIME")) or any(
@@ -263,6 +278,8 @@ def _leaves_it_open(tokens: list[Token], index: int) -> bool:
         return not {"TIME", "HALF", "SAMEDAY"} & set(following)
     if token.tag == "TO" and tag_at(tokens, index - 1) == "DATE":
         return tag_at(tokens, index + 1) in ("WEEKSPAN", "MONTHSPAN", "MONTH", "NUM", "OPEN")
-    if token.tag == "SPAN" and token.value != "day" and tag_at(tokens, index - 1) == "WHOLE":
-        return True
+    if token.tag == "SPAN" and token.value in ("week", "month", "fortnight"):
+        return tag_at(tokens, index - 1) in ("WHOLE", "THE", "FOR", "DURING")
+    if token.tag == "DURING":
+        return tag_at(tokens, index + 1) not in ("LENGTH", "FROM", "SAMEDAY", "DATED")
     return token.tag == "OPEN" and token.zone != "signature"

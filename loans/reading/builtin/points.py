@@ -32,6 +32,8 @@ def points(tokens: list[Token], tag: str) -> list[Point]:
         if tag == "DATE" and token.zone != "want" and (token.value.offset or 0) < 0:
             continue
         role, linked = _role(tokens, index, tag)
+        if not role and _is_when_it_broke(tokens, index):
+            continue
         incidental = token.zone != "want" and role not in ("return", "pickup")
         if tag == "LENGTH" and tag_at(tokens, index + 1) in ("EVENT", "COURSE", "WORD"):
             incidental = True
@@ -44,6 +46,10 @@ def points(tokens: list[Token], tag: str) -> list[Point]:
             point = _correcting(found, point, tokens)
         found.append(point)
     return found
+
+
+def _is_when_it_broke(tokens: list[Token], index: int) -> bool:
+    return "BROKEN" in (tag_at(tokens, index - 1), tag_at(tokens, index - 2)) and tag_at(tokens, index - 1) not in BREAKS
 
 
 def _is_refused(tokens: list[Token], index: int) -> bool:
@@ -97,7 +103,7 @@ def _role(tokens: list[Token], index: int, tag: str) -> tuple[str, bool]:
     word = tag_at(tokens, before)
     if word in ("TO", "LI", "UNTIL", "DASH", "AND"):
         left = before - 1
-        while tag_at(tokens, left) in _BETWEEN | other | {"COMMA"}:
+        while tag_at(tokens, left) in _BETWEEN | other | {"COMMA", "LINE"}:
             left -= 1
         ranged = tag_at(tokens, left) == tag
         if ranged and word == "AND":

@@ -1,9 +1,12 @@
 """Numbers that stand apart from their item: "headphones x4", "make that three", "one each"."""
 
+from loans.reading.builtin.lexicon import lexicon
+from loans.reading.builtin.matching import head_of
 from loans.reading.builtin.mentions import Mention
 from loans.reading.builtin.tokens import Token, tag_at
 
 _PRONOUNS = ("one", "both", "single", "واحد", "واحده", "وحده")
+_NOT_EQUIPMENT = ("EVENT", "COURSE", "PLACE")
 _PADDING = ("COMMA", "DASH", "PLAIN", "ONLY", "SUBJECT", "WANT", "PLEASE", "BUT")
 
 
@@ -24,24 +27,29 @@ def settle_quantities(
         marked = tag_at(tokens, before) in ("CORRECT", "COUNT", "TIMES") or tag_at(
             tokens, at + 1
         ) in ("PIECE", "TIMES")
-        if token.zone == "aside" and not marked:
+        # "We are interviewing two alumni."
+        told = tag_at(tokens, at - 1) == "WORD" and tag_at(tokens, at + 1) in ("WORD", "PLAIN")
+        if not marked and (token.zone == "aside" or told or tag_at(tokens, at + 1) in _NOT_EQUIPMENT):
             continue
         if "EACH" in (tag_at(tokens, at + 1), tag_at(tokens, at + 2)) and wanted:
             for mention in wanted:
                 if mention.count is None:
-                    _set(mention, token.value)
-        elif item and marked:
-            _set(item, token.value)
-        elif item and item.count is None and _trails(tokens, item, before, at):
+                    _set(mention, (token.value == 1 and _people(tokens)) or token.value)
+        elif item and (marked or (item.count is None and _trails(tokens, item, before, at))):
             _set(item, token.value)
         elif (
             token.word not in _PRONOUNS
             and tag_at(tokens, before) != "LABEL"
-            and len(token.word) < 5
+            and token.value < 10_000
         ):
             unexplained.append(token)
     _share_out(tokens, wanted)
+    _one_more(tokens, wanted)
     return unexplained
+
+
+def _people(tokens: list[Token]) -> int | None:
+    return next((token.value for token in tokens if token.tag == "PEOPLE" and token.value), None)
 
 
 def _set(mention: Mention, count: int) -> None:
@@ -62,30 +70,45 @@ def _trails(tokens: list[Token], item: Mention, before: int, at: int) -> bool:
 
 
 def _share_out(tokens: list[Token], wanted: list[Mention]) -> None:
-    """ "Two cameras, each with a tripod" and "a laptop each for twelve students"."""
-    people = [token.value for token in tokens if token.tag == "PEOPLE" and token.value]
-    for position, mention in enumerate(wanted):
-        previous = wanted[position - 1] if position else None
-        around = [token.tag for token in tokens[max(mention.first - 3, 0) : mention.after + 2]]
-        if "EACH" in around and "SPAN" not in around:
-            each = max(mention.first - 3, 0) + around.index("EACH")
-            after = each >= mention.after
-            if after and tag_at(tokens, each + 1) == "WITH":
-                continue
-            if (
-                not after
-                and previous
-                and each <= previous.after
-                and tag_at(tokens, each + 1) != "WITH"
-            ):
-                continue
-            if tag_at(tokens, each - 1) == "NUM" and not (after and people):
-                continue
-            by_people = people and (not previous or "PEOPLE" in around or not previous.count)
-            times = people[0] if by_people else previous.count if previous else None
+    """ "Two cameras, each with a tripod" and "laptops for twelve students"."""
+    people = _people(tokens)
+    for previous, mention in zip([None, *wanted], wanted, strict=False):
+        before = [token.tag for token in tokens[max(mention.first - 3, 0) : mention.first]]
+        after = [token.tag for token in tokens[mention.after : mention.after + 5]]
+        others = previous.count if previous else None
+        if _is_for_each(before, after):
+            times = people if "PEOPLE" in before + after or not others else others
             if times:
                 _set(mention, (mention.count or 1) * times)
             else:
                 mention.uncounted = True
-        elif mention.uncounted and previous and previous.count and "WITH" in around[:3]:
-            _set(mention, previous.count)
+        elif people and after[:1] in (["FOR"], ["LI"]) and _is_one_per_person(mention):
+            _set(mention, people)
+        elif mention.uncounted and others and before[-1:] == ["WITH"]:
+            _set(mention, others)
+
+
+def _is_for_each(before: list[str], after: list[str]) -> bool:
+    if "EACH" in before and before[before.index("EACH") + 1 :][:1] not in (["DATE"], ["DATED"]):
+        # In "two each of the cameras" the number is the whole count.
+        return "WITH" in before[before.index("EACH") :] or "WANT" in before or "PEOPLE" in before
+    rest = after[1:] if after[:1] in (["FOR"], ["LI"]) else after
+    if rest[:1] == ["EACH"]:
+        return rest[1:2] not in (["WITH"], ["SPAN"], ["DATE"], ["DATED"])
+    return rest[:2] == ["PEOPLE", "EACH"]
+
+
+def _is_one_per_person(mention: Mention) -> bool:
+    head = head_of(mention.tokens)
+    kind = head.value.kinds[0] if head else ""
+    plural = mention.uncounted or (kind in lexicon().pairs and not mention.counted)
+    return plural and kind in lexicon().personal
+
+
+def _one_more(tokens: list[Token], wanted: list[Mention]) -> None:
+    """ "A laptop for me and one for my colleague"."""
+    for at, token in enumerate(tokens):
+        if token.word in (*_PRONOUNS, "another") and tag_at(tokens, at - 1) == "AND" and tag_at(tokens, at + 1) in ("FOR", "LI"):
+            for item in [mention for mention in wanted if mention.first < at][-1:]:
+                if (item.count or 1) == 1:
+                    _set(item, 2)

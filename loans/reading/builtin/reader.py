@@ -5,7 +5,7 @@ from datetime import datetime
 from loans.reading.builtin import clauses, dates, numbers
 from loans.reading.builtin.answers import merge_items
 from loans.reading.builtin.items import read_items
-from loans.reading.builtin.lexicon import lexicon
+from loans.reading.builtin.lexicon import Term, lexicon
 from loans.reading.builtin.period import read_period
 from loans.reading.builtin.tagging import tag
 from loans.reading.builtin.tokens import Token, quote
@@ -16,6 +16,9 @@ GRAMMAR_VERSION = "1"
 
 
 def parse(text: str, catalogue: Catalogue) -> list[Token]:
+    if name := catalogue.model_named(text):
+        # An option that was picked, which may be a bare number.
+        return [Token("NOUN", 0, len(text), value=Term(features=frozenset({f"={name}"})))]
     tokens = tag(text, catalogue.index.names)
     for grammar in (numbers.grammar, dates.grammar, clauses.grammar):
         tokens = grammar.apply(tokens)

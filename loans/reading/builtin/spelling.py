@@ -138,6 +138,16 @@ def forms(word: str) -> tuple[Form, ...]:
     )
 
 
+def looks_like_a_verb(word: str) -> bool:
+    """For an unlisted word: whether its shape is a verb's or an adverb's, and so names no thing."""
+    if not is_arabic(word):
+        return word.endswith(("ly", "ed", "ing", "'s", "'ll", "n't", "'d", "'ve", "'re", "ful"))
+    if word.endswith(("يه", "ي")) or (word[0] == "ت" and word[3:4] == "ي"):
+        return len(word) < 5
+    prefixed = word[0] in "ينت" or word[:2] in ("سا", "سن", "هن", "حن")
+    return prefixed or word.endswith(("كم", "وا")) or (word[0] == "ا" and len(word) < 7)
+
+
 def sound(word: str) -> str:
     """The consonants of a name, alike in both scripts: "Makita" and "ماكيتا" give "mkt"."""
     word = re.sub("c(?=[eiyh])", "s", word.replace("ph", "f").replace("x", "ks"))

@@ -1,8 +1,8 @@
 """Unlisted words that stand where an item would: "a laptop and a theremin"."""
 
 from loans.reading.builtin.clauses import BREAKS
-from loans.reading.builtin.mentions import Mention, may_name_a_thing
-from loans.reading.builtin.spelling import is_arabic
+from loans.reading.builtin.mentions import Mention
+from loans.reading.builtin.spelling import is_arabic, looks_like_a_verb
 from loans.reading.builtin.tokens import Token, tag_at
 
 _COUNTS = ("AN", "NUM", "FEW", "PAIR")
@@ -36,7 +36,7 @@ def unknown_things(
             "PEOPLE",
         )
         if (
-            may_name_a_thing(head)
+            not looks_like_a_verb(head.word)
             and not names_no_thing
             and _is_listed(tokens, first, after, starts, ends)
         ):

@@ -38,7 +38,8 @@ def read_title(name: str, title: str, manufacturer: str, category: str) -> Title
     shelf = _shelf_nouns(_tokens(category))
     kinds, head = _kinds(label, named, shelf, proper)
 
-    tokens = [*label, *named, *maker, *(t for t in shelf if kinds & set(t.value.kinds[:1]))]
+    shelved = any(kinds & set(noun.value.kinds) for noun in shelf)
+    tokens = [*label, *named, *maker, *(_tokens(category) if shelved else ())]
     terms = [token.value for token in tokens if token.tag in _TERMS]
     serves = {token.value.kinds[0] for token in label if token.tag == "NOUN"} - kinds
     words = [word.text for word in split(f"{title} {name} {manufacturer}")]

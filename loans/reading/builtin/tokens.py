@@ -49,6 +49,12 @@ class Match:
     def has(self, *tags: str) -> bool:
         return any(token.tag in tags for token in self.tokens)
 
+    def elsewhere(self, tag: str) -> bool:
+        return any(token.tag == tag for token in self._all)
+
+    def follows(self, *tags: str) -> bool:
+        return any(token.tag in tags for token in self._all[: self._found.start()])
+
     def into(self, tag: str, value: Any = None) -> list[Token]:
         first, last = self.tokens[0], self.tokens[-1]
         return [Token(tag, first.start, last.end, first.word, value)]
