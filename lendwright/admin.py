@@ -12,7 +12,12 @@ admin.site.index_title = _("Most records are read-only here. Change them on the 
 
 # Their forms would show second-factor secrets and let one person sign in as another.
 for app in apps.get_app_configs():
-    if app.name in {"django.contrib.auth", "allauth.account", "allauth.mfa", "allauth.socialaccount"}:
+    if app.name in {
+        "django.contrib.auth",
+        "allauth.account",
+        "allauth.mfa",
+        "allauth.socialaccount",
+    }:
         import_module(f"{app.name}.admin")
         admin.site.unregister([m for m in app.get_models() if admin.site.is_registered(m)])
 

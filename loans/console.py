@@ -27,7 +27,13 @@ def _unanswered() -> QuerySet[LoanRequest]:
 def _describe_unanswered(requests: Sequence[LoanRequest]) -> Iterator[Case]:
     for request in requests:
         loan = request.loan
-        yield _case(loan, status_of(request).reason, str(loan.requester), request.created_at, NextStep.CORRECT)
+        yield _case(
+            loan,
+            status_of(request).reason,
+            str(loan.requester),
+            request.created_at,
+            NextStep.CORRECT,
+        )
 
 
 def _describe_refused(loans: Sequence[Loan]) -> Iterator[Case]:

@@ -33,7 +33,9 @@ class DecisionForm(forms.Form):
             (Verdict.REQUEST_CHANGES, _("Ask for changes")),
         ],
     )
-    comment = forms.CharField(label=_("Comment"), required=False, widget=forms.Textarea({"rows": 3}))
+    comment = forms.CharField(
+        label=_("Comment"), required=False, widget=forms.Textarea({"rows": 3})
+    )
     digest = forms.CharField(widget=forms.HiddenInput)
 
 
@@ -66,7 +68,12 @@ class QueueAdmin(ReadOnlyAdmin):
             else:
                 self.message_user(request, _("It was recorded."), messages.SUCCESS)
                 return redirect(f"admin:approvals_{self.opts.model_name}_changelist")
-        context = {**self.admin_site.each_context(request), "opts": self.opts, "form": form, **context}
+        context = {
+            **self.admin_site.each_context(request),
+            "opts": self.opts,
+            "form": form,
+            **context,
+        }
         return TemplateResponse(request, "console/admin/case.html", context, status=status)
 
 
@@ -94,7 +101,9 @@ class ReapprovalAdmin(QueueAdmin):
             DecisionForm(request.POST or None, initial={"digest": proposal.digest}),
             lambda **values: decide(request.user, proposal.pk, **values),
             title=f"{proposal.reference}: {proposal.title}",
-            columns=[_("Version %(n)d") % {"n": version.version} for version in (earlier, proposal)],
+            columns=[
+                _("Version %(n)d") % {"n": version.version} for version in (earlier, proposal)
+            ],
             rows=[(label, [old.get(label, "—"), new.get(label, "—")]) for label in new | old],
             portal_url=proposal.get_absolute_url(),
             button=_("Record the decision"),
@@ -137,7 +146,9 @@ class ReconciliationAdmin(QueueAdmin):
             (_("If it did not happen"), causes["did_not_happen"]),
         ]
         if may_still_land(operation):
-            rows.append((_("Take care"), _("An attempt is not known to have ended, so it may still land.")))
+            rows.append(
+                (_("Take care"), _("An attempt is not known to have ended, so it may still land."))
+            )
         return self.offer(
             request,
             FindingForm(request.POST or None, initial={"seen": operation.attempt_count}),

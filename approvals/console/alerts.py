@@ -80,7 +80,8 @@ def tell_administrators(figures: Figures) -> None:
         if (
             row is None
             or now - row.seen_at > SAME_EPISODE
-            or now - row.told_at >= (TELL_AGAIN_IF_WORSE if alert.number > row.count else TELL_AGAIN)
+            or now - row.told_at
+            >= (TELL_AGAIN_IF_WORSE if alert.number > row.count else TELL_AGAIN)
         ):
             row = RaisedAlert(name=alert.name, count=alert.number, told_at=now)
             for user_id in directory().administrators().values_list("pk", flat=True):

@@ -71,7 +71,9 @@ class Queue:
 
     @property
     def url(self) -> str:
-        return reverse(self.url_name) if self.url_name else reverse("console:queue", args=[self.name])
+        return (
+            reverse(self.url_name) if self.url_name else reverse("console:queue", args=[self.name])
+        )
 
     @property
     def order(self) -> tuple[str, str]:

@@ -60,7 +60,11 @@ def by_day(exceptions_now: int) -> dict[str, list[tuple[Any, ...]]]:
     return {
         "backlog": [(label, each.most_exceptions) for label, each in labelled],
         "waits": [
-            (label, (each.median_wait or timedelta()).total_seconds(), dates.duration(each.median_wait))
+            (
+                label,
+                (each.median_wait or timedelta()).total_seconds(),
+                dates.duration(each.median_wait),
+            )
             for label, each in labelled
         ],
     }

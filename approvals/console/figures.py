@@ -41,7 +41,9 @@ class Figures:
         """The exceptions, less unknown outcomes that should still settle by themselves."""
         if not self.exceptions:
             return 0
-        return max(0, self.exceptions - Operation.objects.filter(state=Operation.State.UNKNOWN).count())
+        return max(
+            0, self.exceptions - Operation.objects.filter(state=Operation.State.UNKNOWN).count()
+        )
 
     @cached_property
     def stuck_approvals(self) -> int:

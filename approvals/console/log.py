@@ -76,7 +76,14 @@ def _rows(found: QuerySet[AuditEntry]) -> Iterator[list[Any]]:
     rest = found = found.order_by("-id")
     while rows := list(rest[:EXPORT_BATCH]):
         for entry in rows:
-            yield [entry.at, author(entry), entry.reference, entry.code, sentence(entry), note(entry)]
+            yield [
+                entry.at,
+                author(entry),
+                entry.reference,
+                entry.code,
+                sentence(entry),
+                note(entry),
+            ]
         rest = found.filter(id__lt=rows[-1].id)
 
 

@@ -88,7 +88,13 @@ def _run_case(run: Run) -> Case:
 
 
 def _stopped_case(run: Run) -> Case:
-    return replace(_run_case(run), reason=str(_("It is held by a stop.")), owner=ADMINISTRATOR, next_step=NextStep.RESUME, url=reverse("console:stops"))
+    return replace(
+        _run_case(run),
+        reason=str(_("It is held by a stop.")),
+        owner=ADMINISTRATOR,
+        next_step=NextStep.RESUME,
+        url=reverse("console:stops"),
+    )
 
 
 def _otherwise_waiting() -> QuerySet[Run]:
@@ -171,6 +177,9 @@ BUILT_IN = [
     ),
     _of_runs("waiting-runs", _("Other waiting runs"), Group.WAITING, _otherwise_waiting),
     _of_runs(
-        "running", _("Running"), Group.RUNNING, partial(Run.objects.filter, ACTIVE, ~WORK_IS_STOPPED)
+        "running",
+        _("Running"),
+        Group.RUNNING,
+        partial(Run.objects.filter, ACTIVE, ~WORK_IS_STOPPED),
     ),
 ]

@@ -104,7 +104,9 @@ def _attempted(attempt: Attempt) -> Event:
         "number": attempt.number,
         "outcome": attempt.get_outcome_display(),
     }
-    return Event(attempt.started_at, sentence, attempt.detail, TONES.get(attempt.outcome, "warning"))
+    return Event(
+        attempt.started_at, sentence, attempt.detail, TONES.get(attempt.outcome, "warning")
+    )
 
 
 def _looked_up(lookup: Lookup) -> Event:

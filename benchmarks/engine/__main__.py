@@ -46,14 +46,18 @@ def entrants(asked: argparse.Namespace) -> list[Entrant]:
         python = peers_python(asked.peers)
         for name, workloads in (("DBOS", IN_PROCESS + ON_WORKER), ("LangGraph", IN_PROCESS)):
             found.append(Entrant(name, python, "threads", workloads))
-            found.append(Entrant(name, python, "asyncio", [w for w in workloads if w != "stored_bytes"]))
+            found.append(
+                Entrant(name, python, "asyncio", [w for w in workloads if w != "stored_bytes"])
+            )
     return found
 
 
 def compare(rig: Rig, asked: argparse.Namespace) -> report.Samples:
     samples: report.Samples = defaultdict(dict)
 
-    def take(who: Entrant, url: str, repeats: str, wanted: list[str], suffix: str, **env: str) -> None:
+    def take(
+        who: Entrant, url: str, repeats: str, wanted: list[str], suffix: str, **env: str
+    ) -> None:
         if wanted:
             print(f"{who.label}{suffix.replace('_', ', ')}: {', '.join(wanted)}", file=sys.stderr)
             arguments = [who.variant, url, repeats, *wanted]

@@ -53,7 +53,9 @@ def number(value: float) -> str:
 def best(samples: Samples, name: str, row: Row) -> tuple[str, list[float]] | None:
     """A peer is shown in whichever of its variants did better."""
     workload = row.workload if name == OURS else row.against or row.workload
-    variants = [(v, s[workload]) for v, s in samples.items() if v.startswith(name) and workload in s]
+    variants = [
+        (v, s[workload]) for v, s in samples.items() if v.startswith(name) and workload in s
+    ]
     choose = max if row.more_is_better else min
     return choose(variants, key=lambda variant: median(variant[1]), default=None)
 

@@ -77,6 +77,8 @@ def faults_for(options: Options) -> list[Fault]:
         for kind, ways, share in shares
         for how in islice(cycle(ways), max(round(total * share), 1))
     ][:total]
-    faults += [Fault("destination", how) for how in islice(cycle(REPLY_FAULTS), total - len(faults))]
+    faults += [
+        Fault("destination", how) for how in islice(cycle(REPLY_FAULTS), total - len(faults))
+    ]
     random.Random(options.seed).shuffle(faults)
     return faults

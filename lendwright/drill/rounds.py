@@ -114,9 +114,7 @@ def _scenes(references: list[str]) -> dict[str, Scene]:
     runs = Run.objects.filter(reference__in=references).exclude(status__in=statuses.ENDED)
     operations = Operation.objects.filter(reference__in=references).exclude(state__in=SETTLED)
     # In one statement, so that work passing from one row to another is not missed.
-    busy = set(
-        runs.values_list("reference", flat=True).union(operations.values_list("reference"))
-    )
+    busy = set(runs.values_list("reference", flat=True).union(operations.values_list("reference")))
     reviews = Review.objects.filter(status="open", proposal__reference__in=references)
     open_reviews = {
         reference: (proposal, digest)

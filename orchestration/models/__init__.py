@@ -9,8 +9,8 @@ __all__ = [
     "FailedWrite",
     "Heartbeat",
     "JournalEntry",
-    "Run",
     "Operation",
     "OperationReceipt",
+    "Run",
     "Stop",
 ]

@@ -1,9 +1,9 @@
 import pytest
 from django.db import connection
 from django.test import Client
-from loans.actions.rules import save_rules
 
 from lendwright.accounts import tokens
+from loans.actions.rules import save_rules
 from loans.models import Loan
 from tests.support.desk import at
 

@@ -4,12 +4,12 @@ import time
 from datetime import timedelta
 
 from django.utils import timezone
-from orchestration.testing import drain
 
 from approvals.actions import decide
 from loans.actions.requests import submit
 from loans.models import Loan
 from loans.terms import Ask
+from orchestration.testing import drain
 
 
 def at(days=0, hour=10, minute=0):

@@ -41,7 +41,9 @@ class Log(ConsoleView):
 
 
 class Export(TextView):
-    @extend_schema(parameters=[LogQuerySerializer], responses={(200, "text/csv"): str, **problems()})
+    @extend_schema(
+        parameters=[LogQuerySerializer], responses={(200, "text/csv"): str, **problems()}
+    )
     def get(self, request: Request) -> HttpResponseBase:
         """The same as CSV that is safe to open in a spreadsheet."""
         return log.export(log.entries(**self.valid(LogQuerySerializer, request.query_params)))

@@ -222,7 +222,9 @@ class Check(ConsoleView):
     @extend_schema(request=CheckSerializer, responses={202: CheckedSerializer, **problems()})
     def post(self, request: Request) -> Response:
         """Have unknown outcomes checked again now. An empty body means all of them."""
-        return Response({"count": actions.check_now(request.user, **self.valid(CheckSerializer))}, 202)
+        return Response(
+            {"count": actions.check_now(request.user, **self.valid(CheckSerializer))}, 202
+        )
 
 
 class Retry(ConsoleView):

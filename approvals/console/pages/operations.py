@@ -116,7 +116,8 @@ def _page(
         "subject": subjects([operation.reference])[operation.reference],
         "tone": operations.TONES.get(operation.state, "neutral"),
         "story": story,
-        "approved": story.proposal and kind_named(story.proposal.kind).fields(story.proposal.content),
+        "approved": story.proposal
+        and kind_named(story.proposal.kind).fields(story.proposal.content),
         "payload": operations.payload_text(operation),
         "related": operations.related(operation),
         "promises": explain(destination),

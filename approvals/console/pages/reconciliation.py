@@ -73,7 +73,9 @@ def findings(request: HttpRequest) -> HttpResponse:
     if request.POST.get("step") == "edit":
         return render(request, "console/findings.html", context)
     if request.POST.get("step") != "record":
-        return render(request, "console/findings_preview.html", context | _preview(context["cases"]))
+        return render(
+            request, "console/findings_preview.html", context | _preview(context["cases"])
+        )
 
     try:
         results = actions.resolve_many(request.user, rows.findings(), **form.cleaned_data)
@@ -83,7 +85,9 @@ def findings(request: HttpRequest) -> HttpResponse:
         if result.refusal:
             messages.error(request, f"{result.label}: {result.refusal}")
     if count := sum(not result.refusal for result in results):
-        sentence = ngettext("%(count)d finding was recorded.", "%(count)d findings were recorded.", count)
+        sentence = ngettext(
+            "%(count)d finding was recorded.", "%(count)d findings were recorded.", count
+        )
         messages.success(request, sentence % {"count": count})
     return redirect("console:reconciliation")
 

@@ -31,7 +31,10 @@ CONTROLS = {
     "retry": (_("Retry"), _("It goes on from its last finished step.")),
     "resume": (_("Resume"), _("It goes on from its last finished step.")),
     "suspend": (_("Suspend"), _("It finishes its present steps, then waits until it is resumed.")),
-    "migrate": (_("Migrate"), _("Its journal is converted, and it goes on under the newer version.")),
+    "migrate": (
+        _("Migrate"),
+        _("Its journal is converted, and it goes on under the newer version."),
+    ),
     "cancel": (
         _("Cancel the run"),
         _("It ends for good. Nothing that it did outside is undone."),
@@ -112,4 +115,6 @@ def _shown(entry: queries.TimelineEntry) -> dict[str, Any]:
 
 
 def _text(value: Any) -> str:
-    return Truncator(json.dumps(value, indent=2, ensure_ascii=False, default=str)).chars(LONGEST_VALUE)
+    return Truncator(json.dumps(value, indent=2, ensure_ascii=False, default=str)).chars(
+        LONGEST_VALUE
+    )

@@ -36,7 +36,11 @@ def merge_items(earlier: Reading, found: Items, tokens: list[Token], index: Inde
     adds = bool(tags & {"ALSO", "MORE"}) or (bool(tokens) and tokens[0].tag == "AND")
     for item in found.wanted:
         for question in still_open:
-            if item.model in question.data.get("options", ()) and item.quantity == 1 and not item.tag:
+            if (
+                item.model in question.data.get("options", ())
+                and item.quantity == 1
+                and not item.tag
+            ):
                 item.quantity = question.data["quantity"]
         alike = [old for old in kept if _alike(index, old, item)]
         if alike and not adds:

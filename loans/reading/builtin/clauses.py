@@ -34,7 +34,9 @@ def _no(match: Match) -> list[Token] | None:
     return match.into("CORRECT") if match.value("NOT") == "no" else None
 
 
-@grammar.rule("(?<=PLAIN|WORD|ME) FOR (?=(AN|NUM|PAIR|AN PAIR OF) (QUALITY|HINT|BRAND)* (NOUN|BRAND))")
+@grammar.rule(
+    "(?<=PLAIN|WORD|ME) FOR (?=(AN|NUM|PAIR|AN PAIR OF) (QUALITY|HINT|BRAND)* (NOUN|BRAND))"
+)
 def _asking_for(match: Match) -> list[Token] | None:
     """ "I would be grateful for two cameras", unless it is "a charger, urgently, for a laptop"."""
     return None if match.follows(*THINGS) else match.into("WANT")
@@ -98,7 +100,11 @@ def _set_of(match: Match) -> list[Token]:
 def _multiplier(match: Match) -> list[Token] | None:
     """The "(x3)" of "SM58 (x3)", at a desk that also has a model called X3."""
     name = match.tokens[-1]
-    return [name] if name.word[:1] == "x" and name.word[1:].isdigit() and match.tokens[0].word != "," else None
+    return (
+        [name]
+        if name.word[:1] == "x" and name.word[1:].isdigit() and match.tokens[0].word != ","
+        else None
+    )
 
 
 @grammar.rule("(NOUN|BRAND|QUALITY)+ (EVENT|COURSE|PLACE|PEOPLE)")
@@ -204,8 +210,14 @@ def _look_back(tokens: list[Token]) -> None:
             start = index + 1
         elif token.tag in ("IS", "HAVE"):
             clause = tokens[start:index]
-            if clause and (clause[0].tag == "THE" or clause[0].definite) and all(other.zone == "want" or other.tag == "SUBJECT" for other in clause):
-                for other in takewhile(lambda other: other.tag not in BREAKS | {"WANT"}, tokens[start:]):
+            if (
+                clause
+                and (clause[0].tag == "THE" or clause[0].definite)
+                and all(other.zone == "want" or other.tag == "SUBJECT" for other in clause)
+            ):
+                for other in takewhile(
+                    lambda other: other.tag not in BREAKS | {"WANT"}, tokens[start:]
+                ):
                     other.zone = "aside" if other.zone == "want" else other.zone
         elif token.tag in ("BROKEN", "WANTED", "UNWANTED", "WAS"):
             clause = tokens[start:index]
@@ -244,5 +256,19 @@ def reason(text: str, tokens: list[Token]) -> str:
     return ""
 
 
-_DANGLING = {"DATED", "ON", "FROM", "FOR", "LI", "BI", "AND", "THE", "IN", "AT", "DURING", "UNTIL", "PLEASE"}
+_DANGLING = {
+    "DATED",
+    "ON",
+    "FROM",
+    "FOR",
+    "LI",
+    "BI",
+    "AND",
+    "THE",
+    "IN",
+    "AT",
+    "DURING",
+    "UNTIL",
+    "PLEASE",
+}
 _NAMING = {"WORD", "PLAIN", "EVENT", "COURSE", "PEOPLE", "HINT", "QUALITY"}

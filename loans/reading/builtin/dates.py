@@ -72,10 +72,14 @@ def _night(match: Match) -> list[Token] | None:
     return match.into("HALF", "pm") if match.tokens[0].word == "night" else None
 
 
-@grammar.rule("ORD WEEKDAY (OF|IN|FROM) SPAN? MONTH", "(PREVIOUS|LAST) WEEKDAY (OF|IN|FROM) SPAN? MONTH")
+@grammar.rule(
+    "ORD WEEKDAY (OF|IN|FROM) SPAN? MONTH", "(PREVIOUS|LAST) WEEKDAY (OF|IN|FROM) SPAN? MONTH"
+)
 def _weekday_of_a_month(match: Match) -> list[Token]:
     nth = match.value("ORD") or Day.LAST
-    return match.into("DATE", Day(month=match.value("MONTH"), weekday=match.value("WEEKDAY"), nth=nth))
+    return match.into(
+        "DATE", Day(month=match.value("MONTH"), weekday=match.value("WEEKDAY"), nth=nth)
+    )
 
 
 @grammar.rule("PREVIOUS (WEEKDAY|SPAN)", "(WEEKDAY|SPAN) PREVIOUS")

@@ -59,7 +59,9 @@ def _ends(times: list[Point], dates: list[Point]) -> tuple[Point | None, Point |
 def _half_of_the_day(tokens: list[Token]) -> str | None:
     """The "evening" of "Friday evening at 7"."""
     after_dates = (token for before, token in pairwise(tokens) if before.tag == "DATE")
-    return next(("pm" for token in after_dates if token.tag == "HALF" and token.value == "pm"), None)
+    return next(
+        ("pm" for token in after_dates if token.tag == "HALF" and token.value == "pm"), None
+    )
 
 
 def _in_order(first: Point, last: Point, start: int, end: int) -> tuple[int, int]:

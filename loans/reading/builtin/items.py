@@ -68,7 +68,11 @@ def _asked_for(
     if any(mention.fits or mention in named for mention in wanted):
         return wanted
     # "We are filming with a GoPro on Friday" has nothing else to ask for.
-    asides = [mention for mention in mentions if mention.zone == "aside" and mention.has("NOUN", "BRAND", "TAG")]
+    asides = [
+        mention
+        for mention in mentions
+        if mention.zone == "aside" and mention.has("NOUN", "BRAND", "TAG")
+    ]
     if asides and not any(mention.has("DEVICE") for mention in wanted):
         return asides
     # "My laptop has died, can I borrow one?"
@@ -82,14 +86,24 @@ def _asked_for(
         head = head_of(thing.tokens)
         fits = match(index, [head, *sorts]) if head and sorts else thing.fits
         return [Mention(thing.tokens, thing.first, thing.after, fits)]
-    if not any(mention.has("DEVICE") for mention in wanted) and (fits := by_use(text, tokens, index)):
+    if not any(mention.has("DEVICE") for mention in wanted) and (
+        fits := by_use(text, tokens, index)
+    ):
         return [Mention([Token("DEVICE", 0, len(text))], 0, 0, fits)]
     # "I would like to film the match with the camcorder."
-    used = [mention for mention in mentions if mention.zone == "purpose" and mention.fits and tag_at(tokens, mention.first - 1 - mention.definite) == "WITH"]
+    used = [
+        mention
+        for mention in mentions
+        if mention.zone == "purpose"
+        and mention.fits
+        and tag_at(tokens, mention.first - 1 - mention.definite) == "WITH"
+    ]
     return wanted or used
 
 
-def _perhaps_wanted(tokens: list[Token], mentions: list[Mention], wanted: list[Mention]) -> list[Mention]:
+def _perhaps_wanted(
+    tokens: list[Token], mentions: list[Mention], wanted: list[Mention]
+) -> list[Mention]:
     """Equipment that the text only seems to mention, and that nothing wanted has to fit."""
     heads = [head_of(item.tokens) for item in wanted]
     fitting = any(not head or head.value.kinds[0] in lexicon().accessories for head in heads)
@@ -99,7 +113,15 @@ def _perhaps_wanted(tokens: list[Token], mentions: list[Mention], wanted: list[M
         if wanted
         and (mention.zone == "aside" or (mention.zone == "purpose" and not fitting))
         and mention.has("NOUN", "TAG")
-        and (mention.counted or mention.has("TAG") or (mention.zone == "aside" and not mention.definite and is_arabic(mention.tokens[0].word)))
+        and (
+            mention.counted
+            or mention.has("TAG")
+            or (
+                mention.zone == "aside"
+                and not mention.definite
+                and is_arabic(mention.tokens[0].word)
+            )
+        )
         and mention.fits
         and not any(mention.fits & item.fits for item in wanted)
     ]
@@ -108,15 +130,25 @@ def _perhaps_wanted(tokens: list[Token], mentions: list[Mention], wanted: list[M
 def _is_hedged(tokens: list[Token], mention: Mention) -> bool:
     """A clause that begins with the item and goes on to deny something: "a tripod won't help"."""
     opens = tag_at(tokens, mention.first - 1 - mention.definite) in ("STOP", "LINE", "COMMA", "BUT")
-    verb = tag_at(tokens, mention.after) == "NOT" and tag_at(tokens, mention.after + 1) in ("PLAIN", "WORD", "WANT")
+    verb = tag_at(tokens, mention.after) == "NOT" and tag_at(tokens, mention.after + 1) in (
+        "PLAIN",
+        "WORD",
+        "WANT",
+    )
     return opens and verb
 
 
 def _is_everyday_word(text: str, tokens: list[Token], mention: Mention) -> bool:
     noun = mention.tokens[0]
-    if len(mention.tokens) > 1 or mention.counted or tag_at(tokens, mention.first - 1) in ("WANT", "AND", "WITH"):
+    if (
+        len(mention.tokens) > 1
+        or mention.counted
+        or tag_at(tokens, mention.first - 1) in ("WANT", "AND", "WITH")
+    ):
         return False
-    return text[noun.start : noun.end] == "Mike" or (noun.word in lexicon().everyday and not mention.fits)
+    return text[noun.start : noun.end] == "Mike" or (
+        noun.word in lexicon().everyday and not mention.fits
+    )
 
 
 def _stands_alone(tokens: list[Token], device: Mention, named: list[Mention]) -> bool:
@@ -141,9 +173,7 @@ def _combine(tokens: list[Token], mentions: list[Mention], index: Index) -> list
         bare = not mention.has("NOUN", "TAG", "KIT", "DEVICE")
         if last and bare and (head := head_of(last.tokens)):
             # "two mics, one of them wireless", "a laptop, ideally a Dell"
-            kind = Token(
-                "NOUN", head.start, head.end, head.word, Term(head.value.kinds)
-            )
+            kind = Token("NOUN", head.start, head.end, head.word, Term(head.value.kinds))
             mention.fits = match(index, [kind, *mention.tokens]) or mention.fits
         if not mention.has(*THINGS) and not (last and _is_a_further_one(tokens, mention, between)):
             if last:
@@ -167,7 +197,11 @@ def _combine(tokens: list[Token], mentions: list[Mention], index: Index) -> list
 
 def _is_a_further_one(tokens: list[Token], sort: Mention, between: list[Token]) -> bool:
     """ "two mics, one wired and one wireless"; "a wired mic, sorry, wireless"."""
-    return bool(sort.fits) and (sort.count is not None or _corrects(tokens, sort, between) or (sort.counted and between[-1:] != [] and between[-1].tag == "AND"))
+    return bool(sort.fits) and (
+        sort.count is not None
+        or _corrects(tokens, sort, between)
+        or (sort.counted and between[-1:] != [] and between[-1].tag == "AND")
+    )
 
 
 def _describe(item: Mention, sort: Mention, index: Index) -> None:

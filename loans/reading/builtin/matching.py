@@ -38,7 +38,9 @@ def match(index: Index, phrase: Sequence[Token], purpose: Sequence[Token] = ()) 
         for other in served:
             # A charger for a laptop will not do for a phone; a tripod that names nothing will.
             universal = not (particular or rank) or (other == "camera" and not particular)
-            fits = fits & index.having(other) or (fits - index.having("~serves") if universal else set())
+            fits = fits & index.having(other) or (
+                fits - index.having("~serves") if universal else set()
+            )
         asked = required | {hint for hint in hints if fits & index.having(hint)}
         if fits := index.plain(fits, kind, asked, named=bool(required)):
             return prefer(index, fits, hints)

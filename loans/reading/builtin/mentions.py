@@ -158,9 +158,15 @@ def _purpose(text: str, tokens: list[Token], mention: Mention) -> list[Token]:
         return []
     found = []
     if tag_at(after, 0) in ("FOR", "LI"):
-        phrase = takewhile(lambda token: token.tag in _INSIDE | {"THE", "AN", "MY", "PLAIN"}, after[1:])
+        phrase = takewhile(
+            lambda token: token.tag in _INSIDE | {"THE", "AN", "MY", "PLAIN"}, after[1:]
+        )
         found += [token for token in phrase if isinstance(token.value, Term)]
-    explanation = list(takewhile(lambda token: token.zone != "want" or token.tag not in {*THINGS, "STOP", "AND"}, after))
+    explanation = list(
+        takewhile(
+            lambda token: token.zone != "want" or token.tag not in {*THINGS, "STOP", "AND"}, after
+        )
+    )
     found += [
         Token("HINT", 0, 0, value=Term(features=term.features))
         for term in described_uses(text, explanation)

@@ -90,7 +90,9 @@ def _ends(
     if len(dates) == 1:
         (only,) = dates
         answers_end = not only.role and "end" in earlier.ask and "start" not in earlier.ask
-        if only.role == "by" or (only.day.day == Day.LAST and only.role != "end" and not answers_end):
+        if only.role == "by" or (
+            only.day.day == Day.LAST and only.role != "end" and not answers_end
+        ):
             raise _Unclear("unclear_date", [only.token])
         return (None, only) if only.role == "end" or answers_end else (only, None)
     if dates[0].role == "end" and dates[1].role != "end":
@@ -128,7 +130,11 @@ def _relevant(tokens: list[Token], dates: list[Point], today: date) -> list[Poin
         same = [other for other in kept if other.day.dates(today) == point.day.dates(today)]
         # "Monday to Monday" is a week, but "collect on Monday at 9, back on Monday at 5" is not.
         timed = tag_at(tokens, point.index + 1) == "TIME" and not point.day.which
-        if not same or (point.day.is_weekday and point.linked and not timed) or point.day.from_start:
+        if (
+            not same
+            or (point.day.is_weekday and point.linked and not timed)
+            or point.day.from_start
+        ):
             kept.append(point)
         elif point.role == "end" and same[0].role != "end":
             kept.append(replace(point, day=Day(offset=0, from_start=True)))
@@ -150,7 +156,9 @@ def _refuse_doubt(tokens: list[Token], dates: list[Point]) -> None:
         if alternative or (inexact and point.role != "end"):
             raise _Unclear("unclear_date", [tokens[before], point.token])
     for index, token in enumerate(tokens):
-        counts_back = token.tag == "LENGTH" and token.value.days and tag_at(tokens, index + 1) == "BEFORE"
+        counts_back = (
+            token.tag == "LENGTH" and token.value.days and tag_at(tokens, index + 1) == "BEFORE"
+        )
         if counts_back or (token.tag == "VAGUE" and "before" in token.word):
             raise _Unclear("unclear_date", tokens[index : index + 2])
         if token.zone not in ("want", "refused") or not dates:

@@ -49,7 +49,10 @@ def points(tokens: list[Token], tag: str) -> list[Point]:
 
 
 def _is_when_it_broke(tokens: list[Token], index: int) -> bool:
-    return "BROKEN" in (tag_at(tokens, index - 1), tag_at(tokens, index - 2)) and tag_at(tokens, index - 1) not in BREAKS
+    return (
+        "BROKEN" in (tag_at(tokens, index - 1), tag_at(tokens, index - 2))
+        and tag_at(tokens, index - 1) not in BREAKS
+    )
 
 
 def _is_refused(tokens: list[Token], index: int) -> bool:

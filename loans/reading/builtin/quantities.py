@@ -29,7 +29,9 @@ def settle_quantities(
         ) in ("PIECE", "TIMES")
         # "We are interviewing two alumni."
         told = tag_at(tokens, at - 1) == "WORD" and tag_at(tokens, at + 1) in ("WORD", "PLAIN")
-        if not marked and (token.zone == "aside" or told or tag_at(tokens, at + 1) in _NOT_EQUIPMENT):
+        if not marked and (
+            token.zone == "aside" or told or tag_at(tokens, at + 1) in _NOT_EQUIPMENT
+        ):
             continue
         if "EACH" in (tag_at(tokens, at + 1), tag_at(tokens, at + 2)) and wanted:
             for mention in wanted:
@@ -108,7 +110,11 @@ def _is_one_per_person(mention: Mention) -> bool:
 def _one_more(tokens: list[Token], wanted: list[Mention]) -> None:
     """ "A laptop for me and one for my colleague"."""
     for at, token in enumerate(tokens):
-        if token.word in (*_PRONOUNS, "another") and tag_at(tokens, at - 1) == "AND" and tag_at(tokens, at + 1) in ("FOR", "LI"):
+        if (
+            token.word in (*_PRONOUNS, "another")
+            and tag_at(tokens, at - 1) == "AND"
+            and tag_at(tokens, at + 1) in ("FOR", "LI")
+        ):
             for item in [mention for mention in wanted if mention.first < at][-1:]:
                 if (item.count or 1) == 1:
                     _set(item, 2)

@@ -66,7 +66,9 @@ def test_a_unit_is_added_and_described_but_keeps_its_tag_and_model(console, shel
     assert console.post(url(Unit, "add"), values | {"tag": "CAM-3"}).status_code == 302
     unit = Unit.objects.get(tag="CAM-3")
 
-    console.post(url(Unit, "change", unit.pk), {"tag": "X", "model": shelf.tripod.pk, "serial": "9"})
+    console.post(
+        url(Unit, "change", unit.pk), {"tag": "X", "model": shelf.tripod.pk, "serial": "9"}
+    )
 
     unit.refresh_from_db()
     assert (unit.tag, unit.model, unit.serial) == ("CAM-3", shelf.camera, "9")

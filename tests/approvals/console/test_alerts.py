@@ -75,7 +75,9 @@ def test_an_approval_is_stuck_once_it_is_past_escalation(console, worker, cast, 
         assert alerts(console) == {"stuck_approvals"}
 
 
-def test_administrators_are_told_once_then_when_it_worsens_then_daily(console, worker, cast, broken):
+def test_administrators_are_told_once_then_when_it_worsens_then_daily(
+    console, worker, cast, broken
+):
     def told(failures=0):
         for _ in range(failures):
             flows.report.start("x")
@@ -122,7 +124,9 @@ def test_the_metrics_give_the_same_figures_behind_a_token(client, worker, cast, 
 
     assert scrape().status_code == 401
     assert scrape(Authorization=f"Bearer {issue(cast.desk)}").status_code == 403
-    families = text_string_to_metric_families(scrape(Authorization=f"Bearer {issue(cast.admin)}").text)
+    families = text_string_to_metric_families(
+        scrape(Authorization=f"Bearer {issue(cast.admin)}").text
+    )
     values = {(s.name, *sorted(s.labels.values())): s.value for f in families for s in f.samples}
 
     assert values["lendwright_cases", "unknown", "unknown"] == values["lendwright_workers",] == 1

@@ -82,7 +82,10 @@ def test_every_address_is_for_administrators_only(cast, client):
         return route.replace("<uuid:pk>", some_id).replace("<uuid:id>", some_id)
 
     others = [Console(person) for person in (cast.owner, cast.supervisor, cast.desk)]
-    for prefix, patterns, signed_out in [("/console/", page_urls, 302), ("/api/v1/", api_urls, 401)]:
+    for prefix, patterns, signed_out in [
+        ("/console/", page_urls, 302),
+        ("/api/v1/", api_urls, 401),
+    ]:
         for path in (prefix + filled(pattern) for pattern in patterns):
             for method in ("get", "post"):
                 assert getattr(client, method)(path).status_code == signed_out, path

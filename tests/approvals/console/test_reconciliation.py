@@ -52,7 +52,12 @@ def test_a_finding_needs_an_administrator_evidence_and_what_was_seen(console, tr
     path = f"operations/{operation.pk}/resolve/"
     finding = {"finding": "happened", "receipt_id": "B1", "evidence": EVIDENCE}
 
-    for wrong in [{"evidence": " "}, {"receipt_id": ""}, {"receipt_id": "\0"}, {"finding": "maybe"}]:
+    for wrong in [
+        {"evidence": " "},
+        {"receipt_id": ""},
+        {"receipt_id": "\0"},
+        {"finding": "maybe"},
+    ]:
         answer = console.send(path, **finding | wrong)
         assert (answer.status_code, list(answer.json()["errors"])) == (400, list(wrong))
     assert console.send(path, **finding, seen=0).status_code == 409
@@ -119,8 +124,12 @@ def test_findings_in_bulk_are_previewed_and_one_that_moved_on_spoils_no_other(co
     preview = console.post("/console/reconciliation/findings/", posted)
     assert "Record 2 findings" in preview.text and loan_of(first).state == "reconciling"
 
-    console.send(f"operations/{first.pk}/resolve/", finding="happened", receipt_id="X", evidence="y")
-    done = console.post("/console/reconciliation/findings/", posted | {"step": "record"}, follow=True)
+    console.send(
+        f"operations/{first.pk}/resolve/", finding="happened", receipt_id="X", evidence="y"
+    )
+    done = console.post(
+        "/console/reconciliation/findings/", posted | {"step": "record"}, follow=True
+    )
 
     assert f"{first.reference}: This outcome is not in doubt" in done.text
     assert "1 finding was recorded" in done.text
@@ -131,7 +140,8 @@ def test_findings_in_bulk_are_previewed_and_one_that_moved_on_spoils_no_other(co
 def test_findings_in_bulk_through_the_api(console, troubled):
     operation = troubled()
     findings = [
-        {"operation": pk, "finding": "happened", "receipt_id": "B1"} for pk in (uuid4(), operation.pk)
+        {"operation": pk, "finding": "happened", "receipt_id": "B1"}
+        for pk in (uuid4(), operation.pk)
     ]
 
     answer = console.send("operations/resolve/", findings=findings, evidence=EVIDENCE).json()

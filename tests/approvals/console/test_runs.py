@@ -101,7 +101,9 @@ def test_any_workflows_unknown_outcome_is_settled_here(console, broken):
     assert "will happen twice" in console.text(case["url"])
     assert case["url"] in console.text(f"/console/runs/{run.id}/")
 
-    console.send(f"operations/{case['id']}/resolve/", finding="happened", receipt_id="R", evidence="Seen")
+    console.send(
+        f"operations/{case['id']}/resolve/", finding="happened", receipt_id="R", evidence="Seen"
+    )
     drain()
 
     assert run.result(0) == "R"

@@ -22,7 +22,9 @@ def test_suspending_work_keeps_requests_and_runs_them_on_resume(console, cast, s
     loan = ask(cast.owner)
     assert loan.state == "received"
     assert "Upgrade" in console.text("/console/")
-    assert [case["reference"] for case in console.read("cases/stopped/")["results"]] == [loan.reference]
+    assert [case["reference"] for case in console.read("cases/stopped/")["results"]] == [
+        loan.reference
+    ]
 
     console.post("/console/stops/", {"kind": "work", "reason": "Upgraded", "resume": ""})
     assert settled(loan).state == "ready_for_review"
@@ -35,7 +37,9 @@ def test_a_disabled_destination_gets_nothing_until_it_is_enabled(console, cast, 
 
     loan = approve(ask(cast.owner))
     assert (loan.state, service.accepted()) == ("approved", before)
-    assert [case["reference"] for case in console.read("cases/stopped/")["results"]] == [loan.reference]
+    assert [case["reference"] for case in console.read("cases/stopped/")["results"]] == [
+        loan.reference
+    ]
     assert console.read("stops/")["results"][0].items() >= (target | {"by": "admin"}).items()
 
     console.send("stops/resume/", **target, reason="Migrated")

@@ -69,7 +69,14 @@ def test_duplicates_are_found_under_the_same_key_or_another():
 
 def test_an_overlap_counts_even_if_it_was_later_cancelled():
     touching, overlapping = write("B", start=12, end=13), write("C", start=9, end=11)
-    log = [write("A"), touching, overlapping, write("C", "cancel"), write("A", "cancel"), write("D")]
+    log = [
+        write("A"),
+        touching,
+        overlapping,
+        write("C", "cancel"),
+        write("A", "cancel"),
+        write("D"),
+    ]
     assert list(verdict.overlaps(log)) == ["C: overlaps A"]
 
 

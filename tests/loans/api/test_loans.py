@@ -1,9 +1,9 @@
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
-from orchestration.testing import drain
 
 from loans.models import Booking, Kit, Loan
 from orchestration import stops
+from orchestration.testing import drain
 from tests.support.desk import approve, ask, at, booked, give, settled
 
 

@@ -190,7 +190,9 @@ async def test_credentials_are_sent_and_never_quoted(answering, raw_peer):
     assert "s3cret" not in repr(adapter.config)
 
 
-async def test_a_service_without_a_listing_says_so_and_one_that_is_down_does_not(service, configure):
+async def test_a_service_without_a_listing_says_so_and_one_that_is_down_does_not(
+    service, configure
+):
     adapter = configure(**service.table())
     service.set(listing=False)
     assert await adapter.listing(datetime.now(UTC)) is None
