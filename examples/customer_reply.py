@@ -3,7 +3,7 @@
 Copy this file into the data folder, set `[mail]` and `workflows = ["customer_reply"]` in
 lendwright.toml, and restart. Then, as someone who has a supervisor:
 
-    lendwright shell -c "from customer_reply import ask; ask('amal', 'T-1', 'kim@example.org', 'Hi')"
+    lendwright shell -c "from customer_reply import ask; ask('amal', 'T-1', 'k@example.org', 'Hi')"
 """
 
 from django.contrib.auth import get_user_model

@@ -145,7 +145,7 @@ class FunctionalWorkflow:
             raise ValueError("responses must map request ids to answers.")
         if request.checkpoint_id is not None and request.storage is self._storage is None:
             raise ValueError(
-                "Cannot restore a checkpoint without checkpoint_storage. Pass it to build() or run()."
+                "Cannot restore a checkpoint without checkpoint_storage. Give it to build or run."
             )
 
     async def _run(self, request: _Request, emit: Listener) -> None:

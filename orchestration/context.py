@@ -188,7 +188,7 @@ class RunContext:
             self._journal.add(Entry(kinds.VERSIONS, meta={"versions": new}))
 
     async def protect(self, work: Callable[[], Awaitable[Result]]) -> Result:
-        """Run `work()` unjournalled, but like a step let it finish before the run pauses or ends."""
+        """Run `work()` unjournalled, but let it finish before the run pauses or ends."""
         execution, outer = self._execution, self._scope
         if execution.bars(outer):
             await execution.hang(outer)
@@ -214,7 +214,7 @@ class RunContext:
             execution.end(scope)
 
     async def read(self, function: Callable[..., Result], *args: Any) -> Result:
-        """Call a plain def on the ORM's threads. Nothing is journalled, so each replay reads anew."""
+        """Call a plain def on the ORM's threads. Unjournalled, so each replay reads anew."""
 
         async def work() -> Result:
             try:

@@ -98,7 +98,7 @@ class RunHandle:
         return _changes().cancel(self.id)
 
     def resume(self) -> bool:
-        """Hand a failed, held, suspended or abandoned run to the workers. False if it needs none."""
+        """Hand a failed, held, suspended or abandoned run to the workers. False for others."""
         return _changes().resume(self.id)
 
     def fork(self, checkpoint_id: str | None = None) -> "RunHandle":

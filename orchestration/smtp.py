@@ -78,7 +78,7 @@ async def check_mail() -> str:
 
 
 async def send_mail(mail: Mail, key: str) -> orchestration.Receipt:
-    """The receipt is the Message-ID, which the key fixes, so that a server's log can be searched."""
+    """The receipt is the Message-ID, which the key fixes, so a server's log can be searched."""
     from aiosmtplib import SMTPDataError
 
     config = _config()

@@ -1,4 +1,4 @@
-"""Lendwright as a contender. Its worker is `lendwright worker`, on the broker in the environment."""
+"""Lendwright as a contender. Its worker is `lendwright worker`, on the environment's broker."""
 
 import sys
 

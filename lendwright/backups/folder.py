@@ -21,7 +21,7 @@ def daily_is_due() -> bool:
 
 
 def prune() -> None:
-    """Only daily ones. Those from before a migration or a restore stay until someone deletes them."""
+    """Only daily ones. Those from before a migration or a restore stay until deleted by hand."""
     for file in _files(DAILY)[: -settings.CONFIG.backups_kept]:
         file.unlink()
 

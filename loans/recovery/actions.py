@@ -35,7 +35,7 @@ logger = logging.getLogger(__name__)
 
 @transaction.atomic
 def begin(since: datetime, destinations_then: Iterable[str], has_other_workflows: bool) -> Gap:
-    """The ledger was restored with everything else, so a desk with nothing more goes straight on."""
+    """The ledger was restored with everything else, so a desk with only that goes straight on."""
     if earlier := open_gap():
         since = min(since, earlier.since)
         destinations_then = [*destinations_then, *earlier.listed]

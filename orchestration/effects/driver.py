@@ -138,7 +138,7 @@ def _digest(request: Request) -> str:
 
 
 async def read(function: Callable[..., Any], *arguments: Any) -> Any:
-    """Through the run if there is one, so that a database outage interrupts and does not fail it."""
+    """Through the run if there is one, so that a database outage only interrupts it."""
     ctx = get_run_context()
     return await (ctx.read if ctx else in_pool)(function, *arguments)
 

@@ -290,7 +290,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='auditentry',
-            index=django.contrib.postgres.indexes.GinIndex(models.Func(models.F('reference'), output_field=django.contrib.postgres.search.SearchVectorField(), template='(\n            to_tsvector(\'simple\', %(expressions)s || \' \' || translate(code, \'._\', \'  \'))\n            || jsonb_to_tsvector(\'simple\', data - \'proposal\' - \'digest\' - \'operation\', \'"string"\'))'), condition=models.Q(('manual', True)), name='audit_words'),
+            index=django.contrib.postgres.indexes.GinIndex(models.Func(models.F('reference'), output_field=django.contrib.postgres.search.SearchVectorField(), template='(\n            to_tsvector(\'simple\', %(expressions)s || \' \' || translate(code, \'._\', \'  \'))\n            || jsonb_to_tsvector(\n                \'simple\', data - \'proposal\' - \'digest\' - \'operation\', \'"string"\'))'), condition=models.Q(('manual', True)), name='audit_words'),
         ),
         migrations.AddIndex(
             model_name='auditentry',

@@ -14,7 +14,8 @@ def searchable_words() -> models.Func:
         models.F("reference"),
         template="""(
             to_tsvector('simple', %(expressions)s || ' ' || translate(code, '._', '  '))
-            || jsonb_to_tsvector('simple', data - 'proposal' - 'digest' - 'operation', '"string"'))""",
+            || jsonb_to_tsvector(
+                'simple', data - 'proposal' - 'digest' - 'operation', '"string"'))""",
         output_field=SearchVectorField(),
     )
 

@@ -145,7 +145,7 @@ class Execution:
         return monotonic() - self._blocked_since < GRACE_SECONDS
 
     def stop(self, why: Exception, *, urgent: bool = False) -> None:
-        """End the pass in a way that the workflow cannot catch. Steps settle unless it is urgent."""
+        """End the pass in a way that the workflow cannot catch. Steps settle unless urgent."""
         if self.stopped is None or isinstance(why, RunLost) or isinstance(self.stopped, Halted):
             self.stopped = why
         self.closing = True

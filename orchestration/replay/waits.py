@@ -78,7 +78,7 @@ class Waits:
         return self._leaving_since is not None and monotonic() - self._leaving_since > GRACE_SECONDS
 
     def look(self) -> float | None:
-        """None if the run should pause now, or else how long to let it go on before asking again."""
+        """None if the run should pause now, else how long to let it go on before asking again."""
         execution = self.execution
         timers = [wait.until or 0 for wait in self.open if wait.reason == TIMER]
         soon = bool(timers) and min(timers) - time() < SHORT_TIMER_SECONDS

@@ -172,7 +172,8 @@ CLAIM = Statement(f"""
 # Apart from the claim, whose snapshot may be older than the previous holder's last write.
 JOURNALS = Statement(f"""
     SELECT json_agg(
-        (SELECT json_agg({_ROW} ORDER BY position) FROM orchestration_journal WHERE run_id = id::uuid)
+        (SELECT json_agg({_ROW} ORDER BY position)
+         FROM orchestration_journal WHERE run_id = id::uuid)
         ORDER BY number
     ) FROM jsonb_array_elements_text($1::jsonb) WITH ORDINALITY AS wanted (id, number)
 """)
@@ -214,7 +215,8 @@ DUE_WORKFLOWS = Statement(f"""
 """)
 
 TAKE_CAP_LOCK = Statement("""
-    SELECT to_json(pg_advisory_xact_lock(hashtextextended('orchestration:' || ($1::jsonb->>0), 0))::text)
+    SELECT to_json(
+        pg_advisory_xact_lock(hashtextextended('orchestration:' || ($1::jsonb->>0), 0))::text)
 """)
 
 COUNT_RUNNING = Statement("""

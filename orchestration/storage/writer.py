@@ -88,7 +88,7 @@ class Writer:
         self._failures: deque[list[Any]] = deque(maxlen=1000)
 
     def submit(self, write: Write) -> None:
-        """Holds the write until the loop's turn is over, so that the others of that turn join it."""
+        """Holds the write until the loop's turn is over, so that others of that turn join it."""
         loop = write.future.get_loop()
         if (writes := self._gathering.get(loop)) is None:
             writes = self._gathering[loop] = []

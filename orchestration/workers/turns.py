@@ -1,4 +1,4 @@
-"""Giving each chore its turn: once per period, and never two at a time, on any number of workers."""
+"""Giving each chore its turn: once per period, never two at a time, on any number of workers."""
 
 import logging
 import threading

@@ -1,4 +1,4 @@
-"""Finds a Chromium for the browser tests. Run as a module, it has Playwright fetch one if need be."""
+"""Finds a Chromium for the browser tests. As a program, has Playwright fetch one if need be."""
 
 import shutil
 import subprocess

@@ -68,7 +68,7 @@ class Peer:
         self.accept(*self.on_its_way.pop())
 
     def declare(self, promises=None, **options):
-        """An effect on this peer. `.start(n)` runs it in a workflow that returns what came of it."""
+        """An effect on this peer. `.start(n)` runs it in a workflow that returns the outcome."""
         destination = Destination(**{"name": "peer", "timeout": 5, **(promises or {})})
         self.deduplicates = bool(destination.deduplicates_for)
         name = f"act-{next(numbers)}"
