@@ -51,6 +51,7 @@ class Channel(pgmq.Channel):
 
 class Transport(pgmq.Transport):
     Channel = Channel
+    client: Any
 
     def _create_pgmq_client(self) -> PGMQueue:
         address = make_conninfo(

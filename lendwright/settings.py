@@ -151,6 +151,7 @@ REQUESTS_PER_MINUTE: int | None = CONFIG.requests_per_minute
 TIME_ZONE = "UTC"
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("ar", "العربية")]
+LOCALE_PATHS = [PACKAGE / "locale"]
 
 # Sign-in
 

@@ -10,7 +10,8 @@ from orchestration.wording import register
 
 def _with_role(sentence: Any) -> Any:
     def say(data: Mapping[str, Any]) -> str:
-        fields = ", ".join(str(Person._meta.get_field(n).verbose_name) for n in data["fields"])
+        labels = {field.name: str(field.verbose_name) for field in Person._meta.fields}
+        fields = ", ".join(labels[name] for name in data["fields"])
         return sentence % {**data, "role": Role(data["role"]).label, "fields": fields}
 
     return say

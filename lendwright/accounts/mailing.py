@@ -35,9 +35,9 @@ def invite_by_mail(actor: Person, people: QuerySet[Person]) -> int:
 
 
 @workflow(name="site.invitations")
-async def mail_invitations(person_ids: list[int]) -> None:
+async def mail_invitations(person_ids: list[int], ctx: RunContext) -> None:
     for person_id in person_ids:
-        await mail_invitation(person_id)
+        await mail_invitation(person_id, ctx)
 
 
 @step(retry=Retry(attempts=12, backoff=5))

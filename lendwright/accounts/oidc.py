@@ -11,6 +11,7 @@ from django.db import transaction
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
+from lendwright.config.schema import OidcConfig
 from lendwright.web.errors import refusal
 from loans.actions.accounts import apply_details
 from loans.models import Person, Role
@@ -36,11 +37,17 @@ class SingleSignOnAdapter(DefaultSocialAccountAdapter):
             _refuse(request, " ".join(error.messages))
 
 
+def _provider() -> OidcConfig:
+    assert settings.CONFIG.oidc
+    return settings.CONFIG.oidc
+
+
 def _role_from(claims: dict[str, Any]) -> str | None:
-    oidc = settings.CONFIG.oidc
+    oidc = _provider()
     claimed = claims.get(oidc.groups_claim) or []
     groups = set(map(str, claimed if isinstance(claimed, list) else [claimed]))
-    return next((role for role in WIDEST_FIRST if groups & {*oidc.roles.get(role, [])}), None)
+    granted = {role for role, granting in oidc.roles.items() if groups & {*granting}}
+    return next((role for role in WIDEST_FIRST if role in granted), None)
 
 
 def _person_for(
@@ -70,7 +77,7 @@ def _follow_groups(person: Person, granted: str | None) -> None:
     """The provider gives and takes the roles that the settings map. Any other is the desk's own."""
     role = granted or Role.STAFF
     is_wider = WIDEST_FIRST.index(Role(role)) < WIDEST_FIRST.index(Role(person.role))
-    if person.is_active and (is_wider or person.role in settings.CONFIG.oidc.roles):
+    if person.is_active and (is_wider or person.role in _provider().roles):
         apply_details(None, person, {"role": role})
 
 

@@ -30,15 +30,19 @@ class Manifest(BaseModel):
 
 
 @contextmanager
-def running(program: str, *arguments: str, **pipes: Any) -> Iterator[subprocess.Popen[bytes]]:
+def running(
+    program: str, *arguments: str, stdin: int = subprocess.DEVNULL, stdout: int = subprocess.DEVNULL
+) -> Iterator[subprocess.Popen[bytes]]:
     with schema.connect() as session:
         path = programs.client(program, session.info.server_version // 10000)
     server: dict[str, Any] = conninfo_to_dict(settings.DATABASE_URL)
     # Anyone on the machine can read a command line.
     password = {"PGPASSWORD": server.pop("password")} if "password" in server else {}
-    command = [path, "--no-password", f"--dbname={make_conninfo(**server)}", *arguments]
+    command = [str(path), "--no-password", f"--dbname={make_conninfo(**server)}", *arguments]
     with TemporaryFile() as complaints:
-        process = subprocess.Popen(command, env=os.environ | password, stderr=complaints, **pipes)
+        process = subprocess.Popen(
+            command, env=os.environ | password, stdin=stdin, stdout=stdout, stderr=complaints
+        )
         with suppress(BrokenPipeError), process:
             yield process
         if process.wait():

@@ -69,7 +69,7 @@ def restore(file: Path, manifest: Manifest) -> Path | None:
         _copy_uploads(archive)
         _load(archive, manifest)
     connection.close()
-    connection.close_pool()
+    connection.close_pool()  # type: ignore[attr-defined]
     return before
 
 
@@ -113,7 +113,7 @@ def _load(archive: ZipFile, manifest: Manifest) -> None:
     ).format(sql.Identifier(schema.RESTORE_MARK), manifest.model_dump_json())
     options = ("--no-psqlrc", "--quiet", "--set=ON_ERROR_STOP=1")
     with (
-        running("psql", *options, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL) as psql,
+        running("psql", *options, stdin=subprocess.PIPE) as psql,
         archive.open(DATABASE) as dump,
     ):
         assert psql.stdin

@@ -2,6 +2,7 @@
 
 import os
 
+from lendwright.config import sources
 from lendwright.config.addresses import is_loopback
 from lendwright.config.home import Home
 from lendwright.errors import SetupError
@@ -16,17 +17,24 @@ timeout = 3
 lookup = true
 settles_within = 5
 """
-SIGNS_OF_A_REAL_DESK = ("DATABASE_URL", "LENDWRIGHT_SECRET_KEY")
 
 
 def home_beside(home: Home) -> Home:
     """A folder that was named for it and is unused, or else one of its own."""
     if not os.environ.get("LENDWRIGHT_HOME"):
         return Home(home.path.with_name("lendwright-demo"))
-    is_used = home.postgres.exists() or home.key_file.exists()
-    if home.is_demo or not (is_used or any(map(os.environ.get, SIGNS_OF_A_REAL_DESK))):
+    if home.is_demo:
         return home
-    return Home(home.path / "demo")
+    config = sources.load()
+    has_data = home.postgres.exists() or home.key_file.exists()
+    is_real = has_data or config.database_url or config.secret_key
+    return Home(home.path / "demo") if is_real else home
+
+
+def mark(home: Home) -> None:
+    """Before anything can fail, or the next start would take what is left for a real desk."""
+    home.create()
+    home.demo_file.touch()
 
 
 def configure(home: Home, web_port: int) -> int:

@@ -6,11 +6,14 @@ from typing import Any
 from django.conf import settings
 from django.db.backends.postgresql import base
 from psycopg import Connection
+from psycopg_pool import ConnectionPool
 
 PREPARED_STATEMENTS = 500
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
+    pool: ConnectionPool | None
+
     def get_connection_params(self) -> dict[str, Any]:
         if settings.PRIVATE_CLUSTER:
             settings.PRIVATE_CLUSTER.hold()

@@ -99,8 +99,8 @@ def backups(request: Any) -> HttpResponse:
 def our_bookings(request: Any) -> Any:
     if not (gap := queries.open_gap()):
         raise Http404
-    header = [_("Destination"), _("Reference"), _("Booking id"), _("Asset tags")]
-    header = [str(name) for name in (*header, _("From"), _("Until"))]
+    names = _("Destination"), _("Reference"), _("Booking id"), _("Asset tags")
+    header = [str(name) for name in (*names, _("From"), _("Until"))]
     return csv_response("our-bookings.csv", header, queries.our_bookings(gap))
 
 

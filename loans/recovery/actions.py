@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterable
 from datetime import datetime, timedelta
+from typing import Any
 
 from asgiref.sync import async_to_sync
 from django.core.exceptions import ValidationError
@@ -47,7 +48,7 @@ def begin(since: datetime, destinations_then: Iterable[str], has_other_workflows
         listed=dict.fromkeys(sorted(names), False),
         has_other_workflows=has_other_workflows,
     )
-    times = {"since": gap.since.isoformat(), "until": gap.until.isoformat()}
+    times: dict[str, Any] = {"since": gap.since.isoformat(), "until": gap.until.isoformat()}
     audit.record("recovery.restored", manual=True, **times)
     for loan in Loan.objects.exclude(state__in=FINISHED).iterator():
         note(loan, "recovery.check_loan", **times)

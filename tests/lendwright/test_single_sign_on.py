@@ -17,7 +17,8 @@ def desk():
         oidc = {"issuer": issuer, "client_id": "desk", "client_secret": "s3cret", "roles": ROLES}
         with Stack(oidc=oidc) as stack:
             stack.issuer = issuer
-            stack.stock().start("web")
+            stack.stock().run("migrate")
+            stack.start("web")
             stack.wait_until_ready("/healthz")
             yield stack
 

@@ -1,5 +1,6 @@
 """A real desk for tests and benchmarks: the product's own commands, on a scratch folder."""
 
+import atexit
 import json
 import os
 import shutil
@@ -20,7 +21,8 @@ from lendwright.launcher.ports import free_port
 from lendwright.postgres import Cluster
 
 CHECKOUT = Path(__file__).resolve().parents[2]
-NOT_INHERITED = ("LENDWRIGHT_", "DATABASE_URL", "CELERY_BROKER_URL", "DJANGO_")
+# Without cached bytecode, each of the many processes would compile the whole product again.
+NOT_INHERITED = ("LENDWRIGHT_", "DATABASE_URL", "CELERY_", "DJANGO_", "PYTHONDONTWRITEBYTECODE")
 PEOPLE = """\
 Username,Name,Email,Role,Supervisor
 admin,Admin,admin@example.org,admin,
@@ -122,6 +124,14 @@ class Stack:
 
     def stock(self, people=PEOPLE, equipment=EQUIPMENT):
         """Imports two CSV texts, and gives everyone PASSWORD and a token."""
+        is_usual = (people, equipment) == (PEOPLE, EQUIPMENT) and "DATABASE_URL" not in self.env
+        if not is_usual or self.cluster.folder.exists():
+            return self._import(people, equipment)
+        shutil.copytree(_stocked_once().cluster.folder, self.cluster.folder)
+        self.tokens |= _stocked_once().tokens
+        return self
+
+    def _import(self, people, equipment):
         files = {name: str(self.scratch / f"{name}.csv") for name in ("people", "equipment")}
         Path(files["people"]).write_text(people)
         Path(files["equipment"]).write_text(equipment)
@@ -243,3 +253,11 @@ class Stack:
         page.get_by_label("Password").fill(password)
         page.get_by_role("button", name="Sign in").click()
         page.wait_for_url(lambda url: "/accounts/login/" not in url)
+
+
+@cache
+def _stocked_once():
+    """A stopped desk, whose database the others copy instead of migrating their own."""
+    stack = Stack()
+    atexit.register(stack.close)
+    return stack._import(PEOPLE, EQUIPMENT)

@@ -16,7 +16,8 @@ class Command(migrate.Command):
         with schema.exclusively():
             applied, pending = schema.survey()
             if options["plan"] or options["check_unapplied"]:
-                return super().handle(*args, **options)
+                super().handle(*args, **options)
+                return
             if applied and (pending or options["app_label"]):
                 backup = folder.new_file("before-migration")
                 take_backup(backup)

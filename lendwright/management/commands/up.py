@@ -24,6 +24,7 @@ class Command(ListeningCommand):
         if options["demo"]:
             home = demo.home_beside(home)
             os.environ["LENDWRIGHT_HOME"] = str(home.path)
+            demo.mark(home)
             for real in sources.USUAL_NAMES.values():
                 os.environ.pop(real, None)
         elif home.is_demo:
