@@ -3,10 +3,9 @@
 from dataclasses import fields
 from typing import Any
 
-from django.utils.translation import gettext_lazy as _
 from rest_framework import serializers
 
-from loans.api.fields import Flag, Moment, Quantity, Text
+from loans.api.fields import Flag, Moment, Quantity, Text, refuse_unknown
 from loans.models import Person
 from loans.queries.people import person_named
 from loans.states import State
@@ -18,10 +17,15 @@ def ask_from(body: dict[str, Any]) -> Ask:
 
 
 class AskedItemSerializer(serializers.Serializer):
-    model = Text(required=False, help_text="A model's name, as imported.")
-    tag = Text(required=False, help_text="One particular unit.")
-    kit = Text(required=False, help_text="A kit's name.")
+    model = Text(required=False, allow_null=True, help_text="A model's name, as imported.")
+    tag = Text(required=False, allow_null=True, help_text="One particular unit.")
+    kit = Text(required=False, allow_null=True, help_text="A kit's name.")
     quantity = Quantity(required=False, min_value=1, max_value=MAX_QUANTITY)
+
+    def to_internal_value(self, data: Any) -> Any:
+        # A misspelt quantity must not pass for one unit. `title` lets a loan's items be sent back.
+        refuse_unknown(data, {*self.fields, "title"})
+        return super().to_internal_value(data)
 
 
 class AskSerializer(serializers.Serializer):
@@ -33,9 +37,8 @@ class AskSerializer(serializers.Serializer):
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         # A misspelt field must not pass for an edit that changed nothing.
-        if self.initial_data and not attrs:
-            unknown = _("This is not a field that can be sent.")
-            raise serializers.ValidationError(dict.fromkeys(self.initial_data, unknown))
+        if not attrs:
+            refuse_unknown(self.initial_data, self.fields)
         return attrs
 
 

@@ -1,5 +1,6 @@
 """Fields that take a value of their own JSON type only, and never guess."""
 
+from collections.abc import Container, Mapping
 from datetime import date, datetime
 from typing import Any
 
@@ -8,6 +9,12 @@ from rest_framework import serializers
 
 from loans.clock import instant
 from loans.rules import desk_zone
+
+
+def refuse_unknown(given: object, known: Container[str]) -> None:
+    if isinstance(given, Mapping) and (unknown := [name for name in given if name not in known]):
+        message = _("This is not a field that can be sent.")
+        raise serializers.ValidationError({name: [message] for name in unknown[:20]})
 
 
 class Text(serializers.CharField):

@@ -3,13 +3,12 @@ from uuid import UUID
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
-from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from approvals.api.base import problems
 from loans.access import require_admin
-from loans.desk.api.base import DeskView
+from loans.desk.api.base import DeskView, UploadView
 from loans.importing import jobs
 from loans.importing.models import ImportJob
 from loans.importing.report import Options
@@ -74,9 +73,7 @@ class ImportSerializer(serializers.Serializer):
 
 
 @extend_schema(tags=["import"])
-class Imports(DeskView):
-    parser_classes = [MultiPartParser]
-
+class Imports(UploadView):
     @extend_schema(
         summary="Upload a file and preview its import",
         request=ImportUploadSerializer,

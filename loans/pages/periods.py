@@ -63,7 +63,7 @@ def period_in(data: Any) -> Period | None:
 
 def period_fields(starts_at: datetime | None, ends_at: datetime | None) -> dict[str, str]:
     """What one would type for this period."""
-    typed = {}
+    typed: dict[str, str] = {}
     for side, (moment, names) in enumerate(zip((starts_at, ends_at), ENDS.items(), strict=True)):
         typed |= dict.fromkeys(names, "")
         if moment:

@@ -8,12 +8,13 @@ from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
+from rest_framework.parsers import BaseParser, MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from approvals.api.base import ApiView, Cursor, problems
 from loans.access import require_desk
-from loans.api.fields import Quantity, Text
+from loans.api.fields import Quantity, Text, refuse_unknown
 from loans.desk.forms import LONGEST_SPAN, model_named
 from loans.desk.queries.counter import unit_by_code
 from loans.models import EquipmentModel, Person, Unit
@@ -34,9 +35,16 @@ class DeskView(ApiView):
         super().check_permissions(request)
         require_desk(self.actor)
 
+    def valid(self, serializer: type[serializers.Serializer], data: Any = None) -> Any:
+        """With `tags` misspelt, a hand-over would give out everything."""
+        if data is None:
+            refuse_unknown(self.request.data, serializer().fields)
+        return super().valid(serializer, data)
+
     def changes(self, serializer: type[serializers.Serializer]) -> dict[str, Any]:
         """The checked fields of a PATCH. A nested object must still be whole."""
         checked = serializer(data=self.request.data)
+        refuse_unknown(self.request.data, checked.fields)
         for field in checked.fields.values():
             field.required = False
         checked.is_valid(raise_exception=True)
@@ -45,6 +53,11 @@ class DeskView(ApiView):
     def one(self, rows: QuerySet[Any], pk: int, serializer: Any, status: int = 200) -> Response:
         row: Model = get_object_or_404(rows, pk=pk)
         return Response(serializer(row).data, status)
+
+
+class UploadView(DeskView):
+    def get_parsers(self) -> list[BaseParser]:
+        return [MultiPartParser()]
 
 
 def documented(name: str, summary: str, answer: Any, body: Any = None, **more: Any) -> Any:

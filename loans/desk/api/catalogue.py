@@ -8,18 +8,25 @@ from django.db.models import QuerySet
 from django.urls import URLPattern, path
 from django.utils.translation import gettext as _
 from rest_framework import serializers
-from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from loans.actions import catalogue as actions
 from loans.api.fields import Flag, Quantity, Text
-from loans.desk.api.base import DeskView, Minutes, ModelName, Oldest, documented, optional_text
+from loans.desk.api.base import (
+    DeskView,
+    Minutes,
+    ModelName,
+    Oldest,
+    UploadView,
+    documented,
+    optional_text,
+)
 from loans.desk.forms import people_named
 from loans.desk.queries import equipment
 from loans.models import Category, LinkedService, Person, Role
 from loans.queries import catalogue
-from loans.terms import MAX_ITEMS, MAX_QUANTITY, named_like
+from loans.terms import MAX_QUANTITY, named_like
 
 
 class NamedSerializer(serializers.Serializer):
@@ -42,7 +49,7 @@ class KitLineSerializer(serializers.Serializer):
 
 class KitSerializer(NamedSerializer):
     description = optional_text(5000)
-    items = KitLineSerializer(many=True, min_length=1, max_length=MAX_ITEMS)
+    items = KitLineSerializer(many=True)
 
 
 class CategorySerializer(NamedSerializer):
@@ -65,7 +72,7 @@ class CategorySerializer(NamedSerializer):
     @cached_property
     def _usernames(self) -> dict[int, str]:
         """One query for a whole page of categories."""
-        shown = self.parent.instance if self.parent else [self.instance]
+        shown: Any = self.parent.instance if self.parent else [self.instance]
         return equipment.usernames(pk for category in shown for pk in category.allowed_people)
 
 
@@ -126,9 +133,7 @@ class PhotoSerializer(serializers.Serializer):
     photo = serializers.FileField()
 
 
-class Photo(DeskView):
-    parser_classes = [MultiPartParser]
-
+class Photo(UploadView):
     @documented("photo_set", "Set a model's photo", {204: None}, PhotoSerializer)
     def put(self, request: Request, id: int) -> Response:
         actions.save_model(self.actor, id, **self.valid(PhotoSerializer))

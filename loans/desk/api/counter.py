@@ -1,5 +1,7 @@
 """Handing over, swapping, taking back and scanning."""
 
+from typing import Any
+
 from django.http import Http404
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -15,7 +17,7 @@ from loans.models import Custody
 from loans.terms import MAX_QUANTITY, MAX_REASON
 
 
-def _tags(**options: object) -> serializers.ListField:
+def _tags(**options: Any) -> serializers.ListField:
     return serializers.ListField(
         child=Text(max_length=100), min_length=1, max_length=MAX_QUANTITY, **options
     )

@@ -30,7 +30,7 @@ def _day() -> serializers.DateField:
     return serializers.DateField(required=False, validators=SENSIBLE_DAY)
 
 
-class QueueSerializer(serializers.Serializer):
+class TodayListSerializer(serializers.Serializer):
     count = serializers.IntegerField()
     first = DeskLoanSerializer(many=True)
 
@@ -48,10 +48,10 @@ class WalkUpSerializer(serializers.Serializer):
 
 
 class TodaySerializer(serializers.Serializer):
-    pick_ups = QueueSerializer()
-    returns = QueueSerializer()
-    overdue = QueueSerializer()
-    unsettled = QueueSerializer()
+    pick_ups = TodayListSerializer()
+    returns = TodayListSerializer()
+    overdue = TodayListSerializer()
+    unsettled = TodayListSerializer()
     threats = ThreatSerializer(many=True)
     walk_ups = WalkUpSerializer(many=True)
 

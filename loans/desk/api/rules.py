@@ -20,7 +20,7 @@ class OpenDaySerializer(serializers.Serializer):
 @extend_schema_field(OpenDaySerializer(many=True))
 class Week(serializers.Field):
     def to_internal_value(self, data: Any) -> dict[int, list[time]]:
-        days = OpenDaySerializer(many=True, max_length=7).run_validation(data)
+        days = serializers.ListField(child=OpenDaySerializer(), max_length=7).run_validation(data)
         return {
             day["weekday"]: [time.fromisoformat(day[limit]) for limit in ("opens", "closes")]
             for day in days

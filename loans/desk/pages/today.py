@@ -7,8 +7,8 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-import approvals
 from approvals.actions import decide
+from approvals.queries import current_policy
 from approvals.web import is_htmx, paginate
 from loans.desk.labels import public_address, qr_code
 from loans.desk.queries import today as queries
@@ -67,7 +67,7 @@ def walk_up(request: Request) -> HttpResponse:
             return HttpResponse(status=204)
         return render(request, "desk/parts/walk_ups.html", waiting)
     address = public_address("loans:request", walk_up="on")
-    context = {"address": address, "code": qr_code(address), "allowed": approvals.allows_walk_up()}
+    context = {"address": address, "code": qr_code(address), "allowed": current_policy().walk_up}
     return render(request, "desk/walk_up.html", context | waiting)
 
 
