@@ -1,0 +1,1 @@
+"""The desk itself, measured on generated data."""
