@@ -5,7 +5,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
 TRANSLATIONS := $(patsubst %.po,%.mo,$(wildcard lendwright/locale/*/LC_MESSAGES/*.po))
 
-.PHONY: help install demo up test lint bench messages constraints
+.PHONY: help install demo up test lint fuzz bench messages constraints
 
 help: ## List these targets
 	@sed -n 's/^\([a-z]*\):.*## /make \1: /p' Makefile
@@ -28,6 +28,10 @@ lint: .venv/installed-dev ## Check style, types and layers
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+fuzz: install ## Run schemathesis against a scratch demo, as each role (ARGS="--role staff")
+	@$(INSTALL) --editable '.[fuzz]'
+	$(BIN)/python -m tests.fuzz_api $(ARGS)
+
 bench: .venv/installed-dev ## Measure the desk, and the engine beside its peers
 	$(BIN)/python -m benchmarks $(ARGS)
 
@@ -36,7 +40,8 @@ messages: install ## Collect the strings to translate (needs GNU gettext)
 		--all --no-obsolete --add-location=file --extension=html,txt,py \
 		--ignore=tests --ignore=examples --ignore=benchmarks --ignore=docs --ignore=constraints.txt
 
-constraints: .venv/installed-dev ## Pin the versions that are now in .venv
+constraints: install ## Pin the versions that are now in .venv, and those of every extra
+	@$(INSTALL) --editable '.[dev,fuzz,postgres]'
 	$(BIN)/pip freeze --exclude-editable > constraints.txt
 
 .venv/installed: pyproject.toml constraints.txt

@@ -10,6 +10,7 @@ class ApiToken(models.Model):
     class Scope(models.TextChoices):
         REQUEST = "request", _("File and follow loan requests")
         READ = "read", _("Read only")
+        METRICS = "metrics", _("Read the metrics only")
         FULL = "full", _("Everything that its owner may do")
 
     person = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="tokens")

@@ -59,4 +59,6 @@ class BearerAuthentication(BaseAuthentication):
 def allows(scope: str, method: str, path: str) -> bool:
     if scope == ApiToken.Scope.READ:
         return method in SAFE_METHODS
+    if scope == ApiToken.Scope.METRICS:
+        return method in SAFE_METHODS and path == "/api/v1/metrics/"
     return scope == ApiToken.Scope.FULL or bool(REQUESTING.fullmatch(f"{method} {path}"))

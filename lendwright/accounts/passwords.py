@@ -35,6 +35,7 @@ class SignInForm(LoginForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.provider = settings.CONFIG.oidc and settings.CONFIG.oidc.name
+        self.is_demo = settings.HOME.is_demo
         self.fields["login"].label = _("Username or email")
         self.fields["password"].help_text = ""
         for field in self.fields.values():

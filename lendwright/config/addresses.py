@@ -19,6 +19,11 @@ def is_loopback(host: str) -> bool:
         return host == "localhost"
 
 
+def is_local_only(config: Config) -> bool:
+    """Whether no other computer can reach the desk."""
+    return is_loopback(config.host) and not config.public_url
+
+
 def local_url(config: Config) -> str:
     """Where this machine finds the web server."""
     return f"http://{_in_url(EVERYWHERE.get(config.host, config.host))}:{config.port}"

@@ -1,6 +1,8 @@
 """Every setting, with its default and its limits. The engine's are inherited."""
 
 import os
+import re
+from ipaddress import IPv6Address
 from typing import Annotated, Literal
 from urllib.parse import urlsplit
 from zoneinfo import available_timezones
@@ -19,6 +21,15 @@ def _zone(name: str) -> str:
     if name not in available_timezones():
         raise ValueError(f"{name!r} is not a time zone; write one such as 'Asia/Dubai'")
     return name
+
+
+def _host(host: str) -> str:
+    if re.fullmatch(r"[\w.-]+", host, re.ASCII):
+        return host
+    try:
+        return str(IPv6Address(host.strip("[]")))
+    except ValueError:
+        raise ValueError("give only an address or a name, such as 0.0.0.0, with no port") from None
 
 
 def _origin(url: HttpUrl) -> HttpUrl:
@@ -61,7 +72,7 @@ class OidcConfig(BaseModel):
 
 
 class Config(EngineConfig):
-    host: str = Field("127.0.0.1", min_length=1)
+    host: Annotated[str, AfterValidator(_host)] = "127.0.0.1"
     port: int = Field(8000, ge=1, le=65535)
     public_url: Annotated[HttpUrl, AfterValidator(_origin)] | None = None
     time_zone: Annotated[str, AfterValidator(_zone)] | None = None

@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 from django.conf import settings
 
 from lendwright.backups import folder
-from lendwright.config.addresses import is_loopback, local_url
+from lendwright.config.addresses import is_local_only, local_url
 from lendwright.config.home import Home
 from lendwright.errors import SetupError
 from lendwright.launcher.children import Child, stop_all
@@ -99,7 +99,7 @@ class Supervisor:
         lines = []
         if self.sample_port:
             lines.append(f"Sample booking service: http://127.0.0.1:{self.sample_port}/")
-        elif is_loopback(settings.CONFIG.host) and not settings.CONFIG.public_url:
+        elif is_local_only(settings.CONFIG):
             lines.append("Only this computer can reach it. For colleagues, add --host 0.0.0.0")
         lines.append(f"Lendwright is ready. Sign in at {settings.PUBLIC_URL}/ (Ctrl-C stops it)")
         print(*lines, sep="\n", flush=True)

@@ -37,7 +37,7 @@ class Migration(migrations.Migration):
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('name', models.CharField(max_length=100, verbose_name='name')),
                 ('digest', models.TextField(unique=True)),
-                ('scope', models.TextField(choices=[('request', 'File and follow loan requests'), ('read', 'Read only'), ('full', 'Everything that its owner may do')], verbose_name='scope')),
+                ('scope', models.TextField(choices=[('request', 'File and follow loan requests'), ('read', 'Read only'), ('metrics', 'Read the metrics only'), ('full', 'Everything that its owner may do')], verbose_name='scope')),
                 ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
                 ('expires_at', models.DateTimeField()),
                 ('last_used_on', models.DateField(null=True)),

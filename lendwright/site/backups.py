@@ -13,6 +13,7 @@ from django.views.decorators.http import require_POST
 
 from approvals.web import REFUSALS, DateTimeInput, administrators_only, csv_response, show_refusal
 from lendwright.backups import history
+from lendwright.site.forms import offer
 from loans.destinations.contract import Record
 from loans.recovery import actions, queries
 from loans.recovery.models import Gap
@@ -41,7 +42,7 @@ class FindingForm(forms.Form):
     def __init__(self, data: Any, gap: Gap | None) -> None:
         super().__init__(data)
         names = gap.unlisted if gap else []
-        self.fields["destination"].choices = [(name, name) for name in names]  # type: ignore[attr-defined]
+        offer(self, "destination", [(name, name) for name in names])
 
     def clean_units(self) -> list[str]:
         return [tag.strip() for tag in self.cleaned_data["units"].split(",") if tag.strip()]

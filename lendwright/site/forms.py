@@ -1,5 +1,5 @@
 from functools import cache
-from typing import Any
+from typing import Any, cast
 from zoneinfo import available_timezones
 
 from django import forms
@@ -14,6 +14,10 @@ from lendwright.models import ApiToken
 from loans.models import Person, Role
 
 NEW_PASSWORD = forms.PasswordInput(attrs={"autocomplete": "new-password"})
+
+
+def offer(form: forms.Form, name: str, choices: list[Any]) -> None:
+    cast(forms.ChoiceField, form.fields[name]).choices = choices
 
 
 def _reviewers() -> list[tuple[int, str]]:
@@ -80,7 +84,7 @@ class PersonForm(IdentityForm):
         choices.pop(person.pk, None)
         if person.supervisor:
             choices.setdefault(person.supervisor.pk, str(person.supervisor))
-        self.fields["supervisor"].choices = [("", _("Nobody")), *choices.items()]  # type: ignore[attr-defined]
+        offer(self, "supervisor", [("", _("Nobody")), *choices.items()])
         self.fields["username"].widget.attrs["autocomplete"] = "off"
 
 
@@ -143,3 +147,9 @@ class TokenForm(forms.Form):
         min_value=1,
         max_value=tokens.MOST_DAYS,
     )
+
+    def __init__(self, data: Any, person: Person) -> None:
+        super().__init__(data)
+        if not person.is_admin:
+            scopes = [each for each in ApiToken.Scope.choices if each[0] != ApiToken.Scope.METRICS]
+            offer(self, "scope", scopes)

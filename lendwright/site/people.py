@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.conf import settings
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -11,6 +12,7 @@ from django.views.decorators.http import require_POST
 
 from approvals.web import REFUSALS, administrators_only, csv_response, paginate, show_refusal
 from lendwright.accounts import access, invitations, mailing
+from lendwright.config.addresses import is_local_only
 from lendwright.site import queries
 from lendwright.site.forms import PeopleFilter, PersonForm
 from loans.actions import accounts
@@ -119,6 +121,7 @@ def invite(request: Any) -> Any:
         "without_address": new.filter(email="").count(),
         "can_mail": mail_is_configured(),
         "days": invitations.LIFETIME.days,
+        "is_local": is_local_only(settings.CONFIG),
     }
     return render(request, "lendwright/invite.html", context)
 

@@ -24,10 +24,13 @@ def profile(request: Any) -> HttpResponse:
     if language_form.is_valid():
         choose_language(person, language_form.cleaned_data["language"])
         return redirect("site:profile")
-    token_form, secret = TokenForm(request.POST if part == "token" else None), ""
+    token_form, secret = TokenForm(request.POST if part == "token" else None, person), ""
     if token_form.is_valid():
         # Shown in this answer, since a redirect would have to store it somewhere.
-        token_form, secret = TokenForm(), tokens.issue(person, **token_form.cleaned_data)
+        token_form, secret = (
+            TokenForm(None, person),
+            tokens.issue(person, **token_form.cleaned_data),
+        )
     context = {
         "language_form": language_form,
         "token_form": token_form,

@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from approvals.actions import set_fallback_reviewers
 from approvals.queries import current_policy
 from approvals.web import REFUSALS, administrators_only, show_refusal
-from lendwright.config.addresses import is_loopback
+from lendwright.config.addresses import is_local_only
 from lendwright.site import queries
 from lendwright.site.forms import FallbackForm, ZoneForm
 from loans.rules import current_rules, desk_zone
@@ -49,6 +49,6 @@ def setup(request: Any) -> HttpResponse:
         "has_zone": settings.LOANS_TIME_ZONE or current_rules().time_zone,
         "has_fallback": bool(fallback),
         "public_url": settings.PUBLIC_URL,
-        "is_local": is_loopback(settings.CONFIG.host) and not settings.CONFIG.public_url,
+        "is_local": is_local_only(settings.CONFIG),
     }
     return render(request, "lendwright/setup.html", context, status=status)

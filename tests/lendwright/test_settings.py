@@ -25,6 +25,7 @@ def home(tmp_path, monkeypatch):
     [
         ('time_zone = "Mars/Olympus"', "time_zone: 'Mars/Olympus' is not a time zone"),
         ('timezone = "UTC"', "timezone: there is no such setting; did you mean time_zone?"),
+        ('host = "0.0.0.0:8000"', "host: give only an address"),
         ("lease_seconds = -1", "lease_seconds: "),
         ('public_url = "https://example.org/loans"', "public_url: give only a scheme"),
         ('secret_key = "short"', "secret_key: "),

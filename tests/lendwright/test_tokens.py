@@ -101,3 +101,9 @@ def test_past_the_rate_a_caller_is_told_when_to_come_back(cast, settings):
         answers = [client.get(LOANS) for _ in range(3)]
     assert [answer.status_code for answer in answers] == [200, 200, 429]
     assert answers[2]["Retry-After"] == "40"
+
+
+def test_a_metrics_token_reads_nothing_else(cast, client):
+    bearer = {"Authorization": f"Bearer {tokens.issue(cast.admin, scope='metrics')}"}
+    assert client.get("/api/v1/metrics/", headers=bearer).status_code == 200
+    assert client.get("/api/v1/loans/", headers=bearer).status_code == 403
