@@ -11,7 +11,7 @@ from loans.allocation import allocate, shortage_problems
 from loans.availability import free_counts
 from loans.checks import models_of, submission_problems
 from loans.locks import lock_loan, request_of
-from loans.models import EquipmentModel, LoanRequest
+from loans.models import EquipmentModel, Loan, LoanRequest
 from loans.progress import TERMS, adopt, ask_requester, governs, note
 from loans.questions import Problem, problem
 from loans.reading.schema import Question, Reading, ReadItem
@@ -129,11 +129,27 @@ def present(
 
 
 def _asked(question: Question) -> Problem:
+    options = question.data.get("options", [])
+    if question.field == "items":
+        titles = {m.name: str(m) for m in EquipmentModel.objects.filter(name__in=options)}
+        labels = [("loan.offer_words", titles.get(name, name)) for name in options]
+    else:
+        labels = [("reading.offer_day", day) for day in options]
     offers = [
-        {"code": "loan.offer_words", "data": {"words": option}, "ask": {"text": option}}
-        for option in question.data.get("options", [])
+        {"code": code, "data": {"words": words}, "ask": {"text": option}}
+        for option, (code, words) in zip(options, labels, strict=True)
     ]
     return problem(FIELDS[question.field], question.code, **question.data, offers=offers)
+
+
+def start_of(request: LoanRequest, loan: Loan) -> datetime | None:
+    """Until the first review, "today" begins now, however long its author took to answer."""
+    reading = _earlier(request)
+    if not (reading and reading.start_date and request.starts_at) or reading.start_time:
+        return request.starts_at
+    if loan.requests.exclude(proposal=None).exists():
+        return request.starts_at
+    return max(request.starts_at, day_period(reading.start_date, reading.start_date)[0])
 
 
 def period_of(reading: Reading, request: LoanRequest) -> tuple[datetime | None, datetime | None]:
@@ -150,7 +166,8 @@ def period_of(reading: Reading, request: LoanRequest) -> tuple[datetime | None, 
     same_start = (first, reading.start_time) == (earlier.start_date, earlier.start_time)
     same_end = (last, reading.end_time) == (earlier.end_date, earlier.end_time)
     return (
-        (same_start and request.starts_at) or moment(first, reading.start_time, opens),
+        (same_start and start_of(request, request.loan))
+        or moment(first, reading.start_time, opens),
         (same_end and request.ends_at) or moment(last, reading.end_time, closes),
     )
 

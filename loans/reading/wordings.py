@@ -1,7 +1,10 @@
 """The reader's questions, and the audit sentences for aliases."""
 
+from datetime import date
+
 from django.utils.translation import gettext_lazy as _
 
+from approvals import dates
 from orchestration.wording import register
 
 register(
@@ -29,6 +32,7 @@ register(
         ),
         "reading.past_date": _("%(words)s has passed. From which day do you need it?"),
         "reading.ends_too_early": _("The end is not after the start. When will you bring it back?"),
+        "reading.offer_day": lambda data: dates.day(date.fromisoformat(data["words"])),
         "reading.alias_added": _("“%(phrase)s” now stands for %(model)s."),
         "reading.alias_removed": _("“%(phrase)s” no longer stands for %(model)s."),
     }

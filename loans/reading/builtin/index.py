@@ -42,7 +42,7 @@ class Index:
         self._add_titles()
 
     def _add_titles(self) -> None:
-        new_words = set()
+        new_words: set[tuple[str, str]] = set()
         for position, title in enumerate(self.titles):
             for kind in title.kinds:
                 self._by_kind[kind].add(position)

@@ -165,9 +165,9 @@ def _stands_alone(tokens: list[Token], device: Mention, named: list[Mention]) ->
 def _combine(tokens: list[Token], mentions: list[Mention], index: Index) -> list[Mention]:
     """Folds corrections, alternatives and second mentions into what they refer to."""
     kept: list[Mention] = []
-    previous = None
+    previous: Mention | None = None
     for mention in mentions:
-        between = tokens[previous.after : mention.first] if previous else []
+        between: list[Token] = tokens[previous.after : mention.first] if previous else []
         tags = [token.tag for token in between]
         last = kept[-1] if kept else None
         bare = not mention.has("NOUN", "TAG", "KIT", "DEVICE")

@@ -224,9 +224,9 @@ def _sharing(first: Point, last: Point, today: date) -> tuple[Point, Point]:
         ends = end.dates(today)
         if len(ends) != 1:
             raise _Unclear("date_order" if ends else "no_such_date", [last.token], ends)
-        month = ends[0] if start.day <= ends[0].day else ends[0].replace(day=1) - timedelta(1)
-        if start.day > ends[0].day and start.day - ends[0].day < 15:
-            month = ends[0]
+        # "28 to 3 March" begins in February; "20 to 15 March" is a slip.
+        earlier_month = (start.day or 0) - ends[0].day >= 15
+        month = ends[0].replace(day=1) - timedelta(1) if earlier_month else ends[0]
         start = replace(start, year=month.year, month=month.month)
     elif end.year and end.month and start.month and not start.year:
         start = replace(start, year=end.year - (start.month > end.month))

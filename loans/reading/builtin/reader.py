@@ -13,6 +13,7 @@ from loans.reading.catalogue import Catalogue
 from loans.reading.schema import Question, Reading
 
 GRAMMAR_VERSION = "1"
+_TERMS = clauses.THINGS | clauses.TEMPORAL
 
 
 def parse(text: str, catalogue: Catalogue) -> list[Token]:
@@ -39,6 +40,10 @@ def read(text: str, catalogue: Catalogue, now: datetime, earlier: Reading | None
         if period.start and period.end:
             data = {"words": quote(text, [number])}
             questions.append(Question(field="items", code="reading.unclear_number", data=data))
+    reason = clauses.reason(text, tokens)
+    if earlier and earlier.reason and (not reason or any(t.tag in _TERMS for t in tokens)):
+        # In "a charger for my laptop too", the purpose is that item's and not the loan's.
+        reason = earlier.reason
     return Reading(
         items=items.wanted,
         start_date=period.start,
@@ -46,7 +51,7 @@ def read(text: str, catalogue: Catalogue, now: datetime, earlier: Reading | None
         start_time=period.start_time,
         end_time=period.end_time,
         days=period.days,
-        reason=(earlier.reason if earlier else "") or clauses.reason(text, tokens),
+        reason=reason,
         questions=questions,
         versions={"reader": f"builtin {GRAMMAR_VERSION}", "vocabulary": lexicon().version},
     )

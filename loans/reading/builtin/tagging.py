@@ -51,6 +51,23 @@ def tag(text: str, names: Names | None = None) -> list[Token]:
 
 
 _NO_NAMES = Names()
+_NAMING = {
+    "WORD",
+    "PLAIN",
+    "NOUN",
+    "BRAND",
+    "QUALITY",
+    "HINT",
+    "DEVICE",
+    "EVENT",
+    "PLACE",
+    "PEOPLE",
+}
+
+
+def can_name_equipment(phrase: str) -> bool:
+    """False for "Monday", "two" or "the", which as an alias would spoil every other request."""
+    return any(token.tag in _NAMING for token in tag(phrase))
 
 
 def _tag_words(words: list[Word], names: Names) -> list[Token]:

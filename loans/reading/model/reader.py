@@ -87,7 +87,7 @@ def _usable(context: RunContext[tools.Desk], draft: Draft) -> Draft:
 
 def _message(text: str, catalogue: Catalogue, now: datetime, earlier: Reading | None) -> str:
     days = [now + timedelta(ahead) for ahead in range(15)]
-    message = {
+    message: dict[str, object] = {
         "now": f"{now:%A %Y-%m-%d %H:%M}",
         "calendar": ", ".join(f"{day:%a %Y-%m-%d}" for day in days),
         "candidates": tools.candidates(text, catalogue),
