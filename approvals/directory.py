@@ -1,6 +1,6 @@
 """What approvals needs to know about the host project's people."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from datetime import tzinfo
 from functools import reduce
@@ -37,6 +37,10 @@ class Directory:
     def reviewers(self) -> QuerySet[Any]:
         """Everyone who may review at all."""
         return self.people()
+
+    def reviewers_among(self, ids: Collection[Any]) -> Iterable[Any]:
+        """The ids of those who may review. Every decision asks this."""
+        return self.reviewers().filter(pk__in=ids).values_list("pk", flat=True)
 
     def administrators(self) -> QuerySet[Any]:
         people = self.people()

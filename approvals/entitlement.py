@@ -18,7 +18,7 @@ def require_administrator(user: Any) -> None:
 
 
 def is_reviewer(user_id: Any) -> bool:
-    return directory().reviewers().filter(pk=user_id).exists()
+    return bool(list(directory().reviewers_among([user_id])))
 
 
 def require_reviewer(user: Any) -> None:

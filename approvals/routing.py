@@ -33,7 +33,8 @@ class _Seating:
             self.supervisors = {str(pk) for pk in chosen}
         deputies = {actor for actor, principal in review.approvals if actor != principal}
         candidates = {*self.supervisors, *self.assigned, *deputies, *policy.people()}
-        self.eligible = self.impartial(self.directory.reviewers().filter(pk__in=candidates))
+        reviewers = self.directory.reviewers_among(candidates)
+        self.eligible = {str(pk) for pk in reviewers}.difference(proposal.parties)
 
     def impartial(self, people: QuerySet[Any]) -> set[str]:
         return ids_of(people).difference(self.proposal.parties)

@@ -5,10 +5,9 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from django.db.models import Case, When
 from typing_extensions import TypedDict
 
-from loans.availability import alternatives, free_units
+from loans.availability import alternatives, first_free
 from loans.models import DeskRules, Loan
 from loans.questions import Problem, problem
 from loans.states import State
@@ -47,13 +46,7 @@ def allocate(
     for model_id, wanted in quantities(items).items():
         tagged = {i["unit_id"] for i in items if i["model_id"] == model_id and "unit_id" in i}
         needed = tagged | {unit for unit, model in out.items() if model == model_id}
-        free = free_units(starts_at, ends_at, for_loan=loan, rules=rules).filter(model=model_id)
-        order: list[Any] = ["pk"]
-        if needed or loan.unit_ids:
-            order.insert(
-                0, Case(When(pk__in=needed, then=0), When(pk__in=loan.unit_ids, then=1), default=2)
-            )
-        rows = free.order_by(*order).values_list("pk", "tag", "location")[:wanted]
+        rows = first_free(model_id, wanted, (starts_at, ends_at), loan, rules, needed)
         chosen = [Chosen(*row) for row in rows]
         taken = needed - {unit.id for unit in chosen}
         if taken or len(chosen) < wanted:

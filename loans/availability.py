@@ -6,11 +6,12 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from django.db import connection
-from django.db.models import BooleanField, Count, Func, QuerySet
+from django.db.models import BooleanField, Case, Count, Func, QuerySet, When
 from django.utils import timezone
 
 from loans.models import DeskRules, EquipmentModel, Loan, Unit
 from loans.rules import current_rules, desk_zone, rule_problems, start_problems
+from orchestration.prepared import AnyOf, prepared
 
 Period = tuple[datetime, datetime]
 
@@ -42,9 +43,10 @@ def _is_free(unit: str, period: str) -> str:
 class _Free(Func):
     output_field = BooleanField()
 
-    def __init__(self, starts_at: datetime, held_until: datetime, loan_id: int) -> None:
+    def __init__(
+        self, now: datetime, starts_at: datetime, held_until: datetime, loan_id: int
+    ) -> None:
         super().__init__("pk")
-        now = timezone.now()
         self.values = [now, now, starts_at, held_until, loan_id]
 
     def as_sql(self, compiler: Any, *args: Any, **kwargs: Any) -> tuple[str, list[Any]]:
@@ -61,7 +63,36 @@ def free_units(
 ) -> QuerySet[Unit]:
     """`for_loan` leaves out what that loan itself holds."""
     turnaround = (rules or current_rules()).turnaround
-    return Unit.objects.filter(_Free(starts_at, ends_at + turnaround, _id_of(for_loan)))
+    held_until = ends_at + turnaround
+    return Unit.objects.filter(_Free(timezone.now(), starts_at, held_until, _id_of(for_loan)))
+
+
+def first_free(
+    model_id: int, count: int, period: Period, loan: Loan, rules: DeskRules, needed: Iterable[int]
+) -> list[tuple[int, str, str]]:
+    """Id, tag and location: the `needed` units, those that the loan has, then the lowest ids."""
+    when = timezone.now(), period[0], period[1] + rules.turnaround
+    ranks = list(needed), loan.unit_ids
+    return _first_free(model_id, *when, _id_of(loan), *ranks, count=count, ranked=any(ranks))
+
+
+@prepared
+def _first_free(
+    model_id: int,
+    now: datetime,
+    starts_at: datetime,
+    held_until: datetime,
+    loan_id: int,
+    first: list[int],
+    second: list[int],
+    *,
+    count: int,
+    ranked: bool,
+) -> QuerySet[Unit, tuple[int, str, str]]:
+    rank = Case(When(AnyOf("pk", first), then=0), When(AnyOf("pk", second), then=1), default=2)
+    free = Unit.objects.filter(_Free(now, starts_at, held_until, loan_id), model=model_id)
+    ordered = free.order_by(rank, "pk") if ranked else free.order_by("pk")
+    return ordered.values_list("pk", "tag", "location")[:count]
 
 
 def free_counts(

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from approvals.conditions import time_of
@@ -22,6 +23,7 @@ from loans.rules import (
 )
 from loans.states import BOOKED, State
 from loans.terms import Item, quantities, still_wanted
+from orchestration.prepared import AnyOf, prepared
 
 WALK_UP_WITHIN = timedelta(hours=1)
 
@@ -49,7 +51,7 @@ def examine(
     """The people's standing, the rules and, if units are to be chosen, availability."""
     assert request.starts_at and request.ends_at
     period = request.starts_at, request.ends_at
-    people = Person.objects.in_bulk({loan.borrower_id, loan.requester_id})
+    people = {person.pk: person for person in _people([loan.borrower_id, loan.requester_id])}
     borrower, rules = people[loan.borrower_id], current_rules()
     collected = loan.state == State.ON_LOAN
     items = still_wanted(request) if collected else request.items
@@ -88,7 +90,17 @@ def custody_problems(loan: Loan, items: Sequence[Item], request: LoanRequest) ->
 
 
 def models_of(items: Sequence[Item]) -> list[EquipmentModel]:
-    return list(EquipmentModel.objects.filter(pk__in=quantities(items)).select_related("category"))
+    return _models(list(quantities(items)))
+
+
+@prepared
+def _models(ids: list[int]) -> QuerySet[EquipmentModel]:
+    return EquipmentModel.objects.filter(AnyOf("pk", ids)).select_related("category")
+
+
+@prepared
+def _people(ids: list[int]) -> QuerySet[Person]:
+    return Person.objects.filter(AnyOf("pk", ids))
 
 
 def submission_problems(request: LoanRequest, loan: Loan | None) -> list[Problem]:

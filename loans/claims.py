@@ -4,12 +4,18 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
 
-from django.db.backends.postgresql.psycopg_any import DateTimeTZRange
+from django.db import connection
 
 from loans.availability import Period
 from loans.booking.intents import LEDGER
 from loans.models import Booking, Claim, Loan
 from loans.states import BOOKED, IN_FLIGHT
+
+_INSERT = """
+    INSERT INTO loans_claim (loan_id, unit_id, period)
+    SELECT %s, unit_id, tstzrange(starts_at, ends_at)
+    FROM unnest(%s::bigint[], %s::timestamptz[], %s::timestamptz[]) _ (unit_id, starts_at, ends_at)
+"""
 
 
 def hold(loan: Loan) -> None:
@@ -40,11 +46,10 @@ def claim(loan: Loan, bookings: Sequence[Booking]) -> None:
         over = loan.returned_at and booking.ends_at <= loan.returned_at
         if (stands or booking.status == Booking.Status.PENDING) and not over:
             add(booking.unit_ids, booking.starts_at, booking.ends_at, booking.turnaround)
-    Claim.objects.bulk_create(
-        Claim(loan=loan, unit_id=unit_id, period=DateTimeTZRange(*period))
-        for unit_id, wanted in sorted(periods.items())
-        for period in merged(wanted)
-    )
+    rows = [(unit, *span) for unit, wanted in sorted(periods.items()) for span in merged(wanted)]
+    if rows:
+        with connection.cursor() as cursor:
+            cursor.execute(_INSERT, [loan.pk, *map(list, zip(*rows, strict=True))])
 
 
 def merged(periods: Iterable[Period]) -> list[Period]:

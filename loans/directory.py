@@ -1,6 +1,6 @@
 """The desk's people, as approvals needs to know them."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -11,14 +11,28 @@ from approvals.directory import Directory
 from approvals.drafts import Draft
 from loans.models import Category, Person, Role, Unit
 from loans.rules import desk_zone
+from orchestration.prepared import AnyOf, prepared
 
 REVIEWING_ROLES = [Role.SUPERVISOR, Role.DESK, Role.ADMIN]
 
 
+@prepared
+def _supervisor_of(person_id: int) -> QuerySet[Person, int]:
+    supervised = Person.objects.filter(pk=person_id, supervisor__isnull=False)
+    return supervised.values_list("supervisor", flat=True)
+
+
+@prepared
+def _reviewers_among(ids: list[int]) -> QuerySet[Person, int]:
+    return DeskDirectory().reviewers().filter(AnyOf("pk", ids)).values_list("pk", flat=True)
+
+
 class DeskDirectory(Directory):
     def supervisors(self, user_id: Any, draft: Draft) -> Iterable[Any]:
-        supervised = Person.objects.filter(pk=user_id, supervisor__isnull=False)
-        return supervised.values_list("supervisor", flat=True)
+        return _supervisor_of(user_id)
+
+    def reviewers_among(self, ids: Collection[Any]) -> Iterable[Any]:
+        return _reviewers_among([int(pk) for pk in ids])
 
     def people(self) -> QuerySet[Person]:
         return Person.objects.filter(is_active=True)

@@ -4,9 +4,11 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
+from django.db.models import QuerySet
 from django.http import Http404
 
 from loans.models import EquipmentModel, Loan, LoanRequest
+from orchestration.prepared import AnyOf, prepared
 
 _held: ContextVar[Loan | None] = ContextVar("held", default=None)
 
@@ -29,9 +31,20 @@ def lock_loan(reference: str) -> Loan:
     if (held := _held.get()) and held.reference == reference:
         return held
     if "\0" not in reference:
-        for loan in Loan.objects.select_for_update(no_key=True).filter(reference=reference):
+        for loan in _locked(reference):
+            (loan.request,) = _request(loan.request_id)
             return loan
     raise Http404
+
+
+@prepared
+def _locked(reference: str) -> QuerySet[Loan]:
+    return Loan.objects.select_for_update(no_key=True).filter(reference=reference)
+
+
+@prepared
+def _request(request_id: int) -> QuerySet[LoanRequest]:
+    return LoanRequest.objects.filter(pk=request_id)
 
 
 def request_of(loan: Loan, request_id: int) -> LoanRequest:
@@ -45,5 +58,10 @@ def request_of(loan: Loan, request_id: int) -> LoanRequest:
 
 def lock_models(ids: Iterable[int]) -> list[EquipmentModel]:
     """Whoever claims a unit, hands it over or takes it out of service holds its model's lock."""
-    models = EquipmentModel.objects.filter(pk__in=set(ids)).select_related("category")
-    return list(models.select_for_update(no_key=True, of=["self"]).order_by("pk"))
+    return _locked_models(list(ids))
+
+
+@prepared
+def _locked_models(ids: list[int]) -> QuerySet[EquipmentModel]:
+    models = EquipmentModel.objects.filter(AnyOf("pk", ids)).select_related("category")
+    return models.select_for_update(no_key=True, of=["self"]).order_by("pk")

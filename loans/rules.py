@@ -7,6 +7,7 @@ from functools import lru_cache
 from zoneinfo import ZoneInfo
 
 from django.conf import settings
+from django.db.models import QuerySet
 from django.db.models.signals import post_save
 from django.dispatch import receiver
 from django.utils import timezone
@@ -14,6 +15,7 @@ from django.utils import timezone
 from loans.models import DeskRules, EquipmentModel, Person
 from loans.questions import Problem, problem
 from loans.terms import MAX_YEARS_AHEAD
+from orchestration.prepared import prepared
 
 # A loan that starts "now" takes a moment to type.
 START_GRACE = timedelta(minutes=10)
@@ -21,9 +23,12 @@ ZONE_CACHE_SECONDS = 2
 
 
 def current_rules() -> DeskRules:
-    for rules in DeskRules.objects.all():
-        return rules
-    return DeskRules()
+    return next(iter(_stored_rules()), None) or DeskRules()
+
+
+@prepared
+def _stored_rules() -> QuerySet[DeskRules]:
+    return DeskRules.objects.all()
 
 
 def desk_zone() -> ZoneInfo:

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, NotRequired
 
-from django.db.models import Model, QuerySet, Value
+from django.db.models import QuerySet, Value
 from django.db.models.functions import Lower
 from typing_extensions import TypedDict
 
 from loans.models import Custody, EquipmentModel, Kit, LoanRequest, Unit
 from loans.questions import Problem, problem
+from orchestration.prepared import prepared
 
 MAX_ITEMS = 100
 MAX_QUANTITY = 1_000
@@ -111,7 +112,7 @@ def _resolve(line: Mapping[str, Any]) -> list[Item] | str:
     if type(quantity) is not int or not 0 < quantity <= MAX_QUANTITY:
         return "loan.bad_quantity"
     if "tag" in named:
-        unit = named_like(Unit.objects.select_related("model"), "tag", named["tag"])
+        unit = next(iter(_unit_tagged(named["tag"].strip())), None)
         if unit is None:
             return "loan.unknown_tag"
         if quantity != 1:
@@ -120,8 +121,8 @@ def _resolve(line: Mapping[str, Any]) -> list[Item] | str:
             return "loan.tag_of_other_model"
         return [{**item_of(unit.model, 1), "tag": unit.tag, "unit_id": unit.pk}]
     if "model" in named:
-        model = named_like(EquipmentModel.objects.all(), "name", named["model"])
-        return [item_of(model, quantity)] if model else "loan.unknown_model"
+        models = _model_named(named["model"].strip())
+        return [item_of(model, quantity) for model in models] or "loan.unknown_model"
     kit = named_like(Kit.objects.all(), "name", named["kit"])
     parts = kit.items.select_related("model").order_by("pk") if kit else []
     return [item_of(part.model, part.quantity * quantity) for part in parts] or "loan.unknown_kit"
@@ -129,10 +130,21 @@ def _resolve(line: Mapping[str, Any]) -> list[Item] | str:
 
 def named_like(rows: QuerySet[Any], field: str, name: str) -> Any:
     """The row with this name in any letter case, through its unique index; else None."""
-    found: list[Model] = list(
-        rows.alias(folded=Lower(field)).filter(folded=Lower(Value(name.strip())))
-    )
-    return found[0] if found else None
+    return next(iter(_alike(rows, field, Value(name.strip()))), None)
+
+
+def _alike(rows: QuerySet[Any], field: str, name: Any) -> QuerySet[Any]:
+    return rows.alias(folded=Lower(field)).filter(folded=Lower(name))
+
+
+@prepared
+def _unit_tagged(tag: str) -> QuerySet[Unit]:
+    return _alike(Unit.objects.select_related("model"), "tag", tag)
+
+
+@prepared
+def _model_named(name: str) -> QuerySet[EquipmentModel]:
+    return _alike(EquipmentModel.objects.all(), "name", name)
 
 
 def still_wanted(request: LoanRequest) -> list[Item]:

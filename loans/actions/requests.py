@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 
 from django.core.exceptions import PermissionDenied
 from django.db import IntegrityError, connection, transaction
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from loans import runs
@@ -31,6 +32,7 @@ from loans.terms import (
     still_wanted,
     text_problems,
 )
+from orchestration.prepared import prepared
 from orchestration.refusals import Conflict, KeyReused
 from orchestration.stops import require_intake
 
@@ -52,17 +54,21 @@ def submit(
     refuse(text_problems("key", key, MAX_KEY))
     body = json.dumps([asdict(ask), borrower.pk], sort_keys=True, default=_instant)
     digest = hashlib.sha256(body.encode()).hexdigest()
-    earlier = Loan.objects.filter(requester=actor, submission_key=key)
-    if not earlier:
+    if not (earlier := _submitted(actor.pk, key)):
         try:
             return _open_loan(actor, borrower, ask, walk_up, key, digest)
         except IntegrityError:
             # Its twin committed first.
-            if not (earlier := earlier.all()):
+            if not (earlier := _submitted(actor.pk, key)):
                 raise
     if earlier[0].submission_digest != digest:
         raise KeyReused(_("This key was already used for a different request."))
     return earlier[0]
+
+
+@prepared
+def _submitted(requester_id: int, key: str) -> QuerySet[Loan]:
+    return Loan.objects.filter(requester=requester_id, submission_key=key)
 
 
 def _instant(moment: datetime) -> float:

@@ -4,9 +4,11 @@ from typing import Literal
 from uuid import UUID
 
 from django.conf import settings
+from django.db.models import QuerySet
 from typing_extensions import TypedDict
 
 from loans.models import Booking, Loan
+from orchestration.prepared import prepared
 
 LEDGER = "ledger"
 OUTSIDE_RECORD = "booking"
@@ -62,11 +64,16 @@ def system_of_record(reference: str, proposal_id: str) -> tuple[str, bool]:
 
     A loan stays with the destination that holds its booking, whatever the settings say by now.
     """
-    bookings = Booking.objects.filter(loan__reference=reference, service="")
     destination = OUTSIDE_RECORD if OUTSIDE_RECORD in settings.LOANS_DESTINATIONS else LEDGER
-    for key, status, held_at in bookings.values_list("key", "status", "destination"):
+    for key, status, held_at in _equipment_bookings(reference):
         if key == booking_key(proposal_id):
             return held_at, True
         if status == Booking.Status.LIVE:
             destination = held_at
     return destination, False
+
+
+@prepared
+def _equipment_bookings(reference: str) -> QuerySet[Booking, tuple[str, str, str]]:
+    bookings = Booking.objects.filter(loan__reference=reference, service="")
+    return bookings.values_list("key", "status", "destination")

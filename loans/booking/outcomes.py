@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING, Any
 
+from django.db.models import QuerySet
+
 import approvals
 from loans import runs
 from loans.booking.intents import Intent
@@ -12,6 +14,7 @@ from loans.progress import adopt, advance, ask_requester, governs, mark, move, n
 from loans.questions import problem
 from loans.review.proposals import turn_down
 from loans.states import IN_FLIGHT, WAITING, State
+from orchestration.prepared import prepared
 
 if TYPE_CHECKING:
     from orchestration.models import Operation, OperationReceipt
@@ -32,7 +35,7 @@ def follow(operation: "Operation", receipt: "OperationReceipt | None", locked: L
     from loans.booking.late import take_late_receipt
 
     loan, intent = locked, operation.intent
-    booking = loan.bookings.get(key=operation.key)
+    (booking,) = _booking_for(operation.key)
     if operation.state in _UNSETTLED:
         if booking.status == Status.PENDING:
             _show_unsettled(loan, intent, booking, operation)
@@ -45,6 +48,11 @@ def follow(operation: "Operation", receipt: "OperationReceipt | None", locked: L
         assert receipt
         return take_late_receipt(loan, intent, booking, receipt)
     return None
+
+
+@prepared
+def _booking_for(key: str) -> QuerySet[Booking]:
+    return Booking.objects.filter(key=key)
 
 
 def carries_version(intent: Intent) -> bool:

@@ -15,6 +15,7 @@ from approvals.models import Proposal
 from loans.models.equipment import Unit
 from loans.models.loans import Loan
 from loans.models.people import Person
+from orchestration.models.saving import SavedOften
 
 
 class Claim(models.Model):
@@ -49,7 +50,7 @@ class Claim(models.Model):
         return f"{self.unit_id} {self.period}"
 
 
-class Booking(models.Model):
+class Booking(SavedOften):
     """What one operation asks a destination to hold for a loan, and how that turned out."""
 
     class Action(models.TextChoices):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import UTC
 from typing import Any
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from typing_extensions import TypedDict
 
 import approvals
@@ -14,6 +14,7 @@ from loans.models import EquipmentModel, LinkedService, Loan, LoanRequest
 from loans.progress import advance, ask_requester, note, tell
 from loans.states import BOOKED, IN_FLIGHT, State
 from loans.terms import quantities, still_wanted
+from orchestration.prepared import AnyOf, prepared
 
 KIND = "loan"
 PROPOSED = {State.READY_FOR_REVIEW, State.APPROVED, *IN_FLIGHT}
@@ -100,9 +101,8 @@ def _draft(
 
 def linked_services(models: Sequence[EquipmentModel]) -> list[Service]:
     """One per destination, since a loan has one booking at each."""
-    wanted = Q(category=None) | Q(category__in={model.category_id for model in models})
     by_destination: dict[str, LinkedService] = {}
-    for service in LinkedService.objects.filter(wanted).order_by("pk"):
+    for service in _services_for([model.category_id for model in models]):
         by_destination.setdefault(service.destination, service)
     return [
         {
@@ -113,6 +113,12 @@ def linked_services(models: Sequence[EquipmentModel]) -> list[Service]:
         }
         for service in by_destination.values()
     ]
+
+
+@prepared
+def _services_for(category_ids: list[int]) -> QuerySet[LinkedService]:
+    wanted = Q(category=None) | Q(AnyOf("category", category_ids))
+    return LinkedService.objects.filter(wanted).order_by("pk")
 
 
 def _only_narrows(loan: Loan, request: LoanRequest, services: Sequence[Service]) -> bool:

@@ -6,6 +6,7 @@ from django.db import models
 from django.utils import timezone
 
 from orchestration.models.immutable import append_only
+from orchestration.models.saving import SavedOften
 
 
 def searchable_words() -> models.Func:
@@ -20,7 +21,7 @@ def searchable_words() -> models.Func:
     )
 
 
-class AuditEntry(models.Model):
+class AuditEntry(SavedOften):
     """Something that happened, kept as a code plus data and put into words on display."""
 
     at = models.DateTimeField(default=timezone.now)

@@ -77,7 +77,7 @@ def test_a_returned_item_does_not_block_extending_the_rest(cast, out, outside, i
     assert (loan.state, loan.ends_at, claimed(loan)) == ("on_loan", until, ["CAM-1"])
     assert loan.custodies.get(back_at=None).due_at == until
     if service:
-        assert [booking["units"] for booking in service.bookings()] == [["CAM-1"], ["TRI-1"]]
+        assert sorted(booking["units"] for booking in service.bookings()) == [["CAM-1"], ["TRI-1"]]
 
 
 def test_a_return_reaches_the_outside_record_while_a_change_awaits_review(cast, out, outside):

@@ -34,7 +34,7 @@ def test_an_approved_request_is_booked_in_the_ledger_with_a_receipt(cast):
     loan = approve(loan)
 
     assert loan.state == "confirmed"
-    assert loan.receipt.operation.approval_id == loan.request.proposal_id
+    assert loan.receipt.operation.approval_id == str(loan.request.proposal_id)
     assert {claim.unit.tag for claim in loan.claims.all()} == {"CAM-1", "CAM-2", "TRI-1"}
     assert loan.bookings.get().status == "live"
     for entry in AuditEntry.objects.filter(reference=loan.reference):

@@ -1,0 +1,103 @@
+"""Querysets that are compiled once. Building one costs several times as much as running it."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache, wraps
+from typing import Any, ParamSpec, TypeVar
+
+from django.db import DEFAULT_DB_ALIAS, connection
+from django.db.models import Expression, F, Field, Lookup, QuerySet
+from django.db.models.query import (  # type: ignore[attr-defined]
+    FlatValuesListIterable,
+    ModelIterable,
+    get_related_populators,
+)
+from django.db.transaction import TransactionManagementError
+
+Row = TypeVar("Row")
+Arguments = ParamSpec("Arguments")
+
+
+class _Slot(Expression):
+    """Stands for one positional argument while the queryset is compiled."""
+
+    def __init__(self, position: int) -> None:
+        super().__init__(Field())
+        self.position = position
+
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
+        return "%s", [self]
+
+
+class AnyOf(Lookup):
+    """`field__in` for a prepared query: one statement for a list of any length."""
+
+    def __init__(self, field: str, values: list[Any]) -> None:
+        super().__init__(F(field), values)
+
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, Any]:
+        field, before = self.process_lhs(compiler, connection)
+        values, after = self.process_rhs(compiler, connection)
+        return f"{field} = ANY({values})", [*before, *after]
+
+
+class _Statement:
+    def __init__(self, queryset: QuerySet[Any, Any]) -> None:
+        self.compiler: Any = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
+        self.sql, self.parameters = self.compiler.as_sql()
+        self.locks = queryset.query.select_for_update
+        self.converters = self.compiler.get_converters([each[0] for each in self.compiler.select])
+        shape = queryset._iterable_class  # type: ignore[attr-defined]
+        self.build: Callable[[Sequence[Any]], Any] = tuple
+        if shape is ModelIterable:
+            self.build = _instance_builder(self.compiler)
+        elif shape is FlatValuesListIterable:
+            self.build = lambda row: row[0]
+
+    def run(self, values: Sequence[Any]) -> list[Any]:
+        if self.locks and not connection.in_atomic_block:
+            raise TransactionManagementError("Rows can be locked only inside a transaction.")
+        bound = [values[p.position] if isinstance(p, _Slot) else p for p in self.parameters]
+        with connection.cursor() as cursor:
+            cursor.execute(self.sql, bound)
+            rows: Iterable[Sequence[Any]] = cursor.fetchall()
+        if self.converters:
+            rows = self.compiler.apply_converters(rows, self.converters)
+        return [self.build(row) for row in rows]
+
+
+def _instance_builder(compiler: Any) -> Callable[[Sequence[Any]], Any]:
+    model, places = compiler.klass_info["model"], compiler.klass_info["select_fields"]
+    own = slice(places[0], places[-1] + 1)
+    names = [column.target.attname for column, *_ in compiler.select[own]]
+    related = get_related_populators(compiler.klass_info, compiler.select, DEFAULT_DB_ALIAS)
+
+    def build(row: Sequence[Any]) -> Any:
+        instance = model.from_db(DEFAULT_DB_ALIAS, names, row[own])
+        for populator in related:
+            populator.populate(row, instance)
+        for name, place in compiler.annotation_col_map.items():
+            setattr(instance, name, row[place])
+        return instance
+
+    return build
+
+
+def prepared(
+    define: Callable[Arguments, QuerySet[Any, Row]],
+) -> Callable[Arguments, list[Row]]:
+    """Turns a function that returns a queryset into one that returns its rows.
+
+    The body runs once, with placeholders for the positional arguments, so it may only hand those
+    to lookups; they reach the driver as they are. Keyword arguments are real values, and each
+    combination of them is compiled on its own. Rows are instances, or those of `values_list`.
+    """
+
+    @lru_cache(maxsize=64)
+    def compiled(count: int, /, **constants: Any) -> _Statement:
+        return _Statement(define(*map(_Slot, range(count)), **constants))  # type: ignore[arg-type]
+
+    @wraps(define)
+    def run(*values: Arguments.args, **constants: Arguments.kwargs) -> list[Row]:
+        return compiled(len(values), **constants).run(values)
+
+    return run
