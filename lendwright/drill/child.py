@@ -10,6 +10,7 @@ from typing import Any
 import django
 from django.conf import settings
 from django.core.management import call_command
+from django.urls import reverse
 
 from lendwright.drill.plan import POINTS
 from lendwright.launcher.tether import exit_after
@@ -25,6 +26,8 @@ for _module in (
     "orchestration.tasks",
 ):
     import_module(_module)
+# A notice's link loads every page's code.
+reverse("loans:loan", args=["LN"])
 
 
 def serve(role: str, destination: dict[str, Any], traps: Any, sprung: Any, blind: bool) -> None:

@@ -16,7 +16,9 @@ _SETTLES = {"settles_within": SETTLES_WITHIN}
 _DEDUPLICATES = {"deduplicates_for": 3600}
 PROMISES: dict[str, dict[str, Any]] = {
     "none": {},
+    "settles": _SETTLES,
     "dedup": _DEDUPLICATES,
+    "settles+dedup": _SETTLES | _DEDUPLICATES,
     "lookup": _LOOKUP,
     "lookup+dedup": _LOOKUP | _DEDUPLICATES,
     "lookup+settles": _LOOKUP | _SETTLES,

@@ -106,7 +106,7 @@ def _play(
         while planned and 1 - len(planned) / len(faults) <= reached / FAULTY_SHARE:
             saboteur.due.append(planned.popleft())
         progress.show(finished, saboteur.struck.total())
-        time.sleep(0.1)
+        time.sleep(0.2)
     return {story.reference for story in [*active, *waiting]}
 
 

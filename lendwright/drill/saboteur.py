@@ -48,7 +48,7 @@ class Saboteur:
             self._working.result()
 
     def _work(self) -> None:
-        while not self._over.wait(0.03):
+        while not self._over.wait(0.1):
             self.struck.update(self._fleet.tend())
             for _ in range(len(self.due)):
                 if not self._begin(fault := self.due.popleft()):

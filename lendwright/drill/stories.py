@@ -123,6 +123,7 @@ class Story:
                 yield lambda _: time.monotonic() > moment and self._cancel()
             case "revoke" if self.approved:
                 yield lambda _: time.monotonic() > moment and self._revoke()
+                yield self._reject
             case "change the booking":
                 yield lambda scene: scene.quiet and self._edit()
                 yield self._approve
@@ -146,6 +147,15 @@ class Story:
         proposal, digest = scene.review
         self.approved.append(Approved(str(proposal), self.ends_at, timezone.now()))
         reviews.decide(self.cast.supervisor, proposal, verdict="approve", digest=digest)
+        return True
+
+    def _reject(self, scene: Scene) -> bool:
+        """An approval that is revoked before the gate leads to a new review."""
+        if not scene.review:
+            return scene.quiet
+        proposal, digest = scene.review
+        supervisor = self.cast.supervisor
+        reviews.decide(supervisor, proposal, verdict="reject", digest=digest, comment="Revoked")
         return True
 
     def _edit(self) -> bool:

@@ -4,12 +4,16 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import chain
 from typing import Any
+
+from django.db.models import Count
 
 from lendwright.drill.stories import Story
 from loans.models import Loan
+from orchestration import statuses
 from orchestration.effects.rules import REVIEW_AFTER
-from orchestration.models import AuditEntry
+from orchestration.models import AuditEntry, Run
 from orchestration.models.operations import Attempt, Operation
 
 Json = dict[str, Any]
@@ -43,7 +47,7 @@ class Verdict:
             lost(by_reference, ours, accepted, unfinished),
             unapproved(by_reference, accepted),
             overlaps(accepted),
-            stuck(stories, ours, unfinished),
+            chain(stuck(stories, ours, unfinished), left_behind(by_reference.keys() - unfinished)),
             needless(list(escalations), by_reference, promises),
         )
         for name, lines in zip(COUNTS, found, strict=True):
@@ -131,6 +135,17 @@ def stuck(stories: Sequence[Story], ours: dict[str, Loan], unfinished: set[str])
             yield f"{story.reference or story.number}: {state} ({story.plot})"
 
 
+def left_behind(references: set[str]) -> Iterator[str]:
+    """Loans that look finished, over a failed run, an open clash or the wrong claims."""
+    for run in Run.objects.filter(reference__in=references, status=statuses.FAILED):
+        yield f"{run.reference}: its run {run.workflow} failed"
+    for operation in Operation.objects.filter(reference__in=references).exclude(clash=""):
+        yield f"{operation.reference}: {operation.key} has an open clash"
+    for loan in Loan.objects.filter(reference__in=references).annotate(held=Count("claims")):
+        if loan.held != (loan.state == "confirmed"):
+            yield f"{loan.reference}: {loan.state}, with {loan.held} claims"
+
+
 def needless(
     escalations: Sequence[AuditEntry], stories: dict[str, Story], promises: Json
 ) -> Iterator[str]:
@@ -142,7 +157,11 @@ def needless(
         lookups = Counter(
             operation.lookups.filter(ended_at__lte=entry.at).values_list("result", flat=True)
         )
-        doubted = [a for a in attempts if a.outcome in ("", "unknown") or a.ended_at > entry.at]
+        doubted = [
+            attempt
+            for attempt in attempts
+            if attempt.outcome == "unknown" or not attempt.ended_at or attempt.ended_at > entry.at
+        ]
         repeat_refused = stories[entry.reference].interfered and ":book" in operation.key
         if not doubted:
             called_for = False
@@ -150,7 +169,7 @@ def needless(
             called_for = True
         else:
             called_for = (
-                "settles_within" not in promises
+                not {"lookup", "settles_within"} <= promises.keys()
                 and ("deduplicates_for" not in promises or repeat_refused)
                 and ("lookup" not in promises or lookups["not_found"] > 0)
             )
