@@ -59,6 +59,8 @@ async def _look_up(request: Request, move: LookUp, ticket: Ticket) -> None:
         report = _failed(Result.NO_ANSWER, error, request)
     faults.point("effect.looked_up", key=request.key)
     await _store(recording.add_lookup, move, report)
+    if report.outcome == Result.FOUND:
+        await _store(traffic.sends_arrive, request.destination.name)
     outcome = "unavailable" if report.outcome == Result.NO_ANSWER else "done"
     await _conclude(request, move, ticket, outcome, report)
 
@@ -143,9 +145,10 @@ async def _store(function: Callable[..., None], *arguments: Any) -> None:
 
 
 async def _detached(work: Coroutine[Any, Any, None], patience: float | None) -> None:
-    task = asyncio.get_running_loop().create_task(work, context=contextvars.Context())
+    # Created outside the run's context, or the run would own the task and cancel it on stopping.
+    task = contextvars.Context().run(asyncio.create_task, work)
     _under_way.add(task)
     task.add_done_callback(_under_way.discard)
-    await asyncio.wait([task], timeout=patience)
-    if task.done():
-        task.result()
+    with suppress(TimeoutError):
+        async with asyncio.timeout(patience):
+            await asyncio.shield(task)

@@ -36,7 +36,8 @@ class Undoable:
         while self._done:
             compensation, key, receipt = self._done.pop()
             try:
-                await compensation(Done(key, *await _read(_stored, key), receipt))
+                intent, payload = await _read(_stored, key)
+                await compensation(Done(key, intent, payload, receipt))
             except (Failure, Withdrawn):
                 standing.append(key)
         if standing:

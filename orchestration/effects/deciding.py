@@ -40,8 +40,11 @@ def first_look(request: Request) -> Settled | NeedTicket | None:
 
 
 def decide(request: Request, tickets: Tickets) -> Move:
-    effect = request.effect
-    locked = effect.lock(intent=request.intent) if effect.lock else _lock_key(request.key)
+    effect, locked = request.effect, None
+    if effect.lock:
+        locked = effect.lock(intent=request.intent)
+    else:
+        _lock_key(request.key)
     operation = locked_operations().filter(key=request.key).first()
     if operation is None:
         return _begin(request, tickets, locked)

@@ -103,6 +103,13 @@ def release(
         _wake_queue(destination.name, destination.concurrency - len(state.calls))
 
 
+def sends_arrive(name: str) -> None:
+    """A look-up found one, so only replies are lost. That slows sends, but never halts them."""
+    DestinationState.objects.filter(name=name, send_failures__gte=SHAKY).update(
+        send_failures=SHAKY - 1, send_at=None
+    )
+
+
 def reopen(name: str) -> None:
     """Let the next call through now, because a person asks. Retry-After still holds."""
     DestinationState.objects.filter(name=name).update(send_at=None, lookup_at=None)

@@ -51,6 +51,14 @@ def test_a_destination_that_is_down_gets_one_call_at_a_time(database):
     assert traffic.admit(destination, "b", "send").granted
 
 
+def test_lost_replies_do_not_halt_a_destination_whose_lookups_find_the_bookings(peer):
+    peer.script = ["lose_reply"]
+    DestinationState.objects.create(name="peer", send_failures=traffic.SHAKY + 5)
+    assert outcome(peer.declare({"lookup": True}).start()) == "B1"
+    tickets = [traffic.admit(Destination("peer"), key, "send") for key in "ab"]
+    assert all(ticket.granted for ticket in tickets)
+
+
 def test_calls_that_fail_together_count_as_one_failure(database):
     destination = Destination("peer")
     for key, ticket in [(key, traffic.admit(destination, key, "send")) for key in "abcdef"]:
