@@ -177,3 +177,12 @@ class Dossier:
     @property
     def result(self) -> Result | None:
         return None if self.review.status == Status.OPEN else result_of(self.proposal)
+
+
+def dossiers_of(user: Any, reviews: Sequence[Review]) -> list[Dossier]:
+    """With the versions of them all read at once."""
+    versions = queries.versions_of(*(review.proposal.reference for review in reviews))
+    dossiers = [Dossier(user, review) for review in reviews]
+    for dossier in dossiers:
+        dossier.versions = [v for v in versions if v.reference == dossier.proposal.reference]
+    return dossiers

@@ -17,8 +17,9 @@ add(
 add(
     Section.OPERATIONS,
     is_administrator,
-    Entry("console:dashboard", _("Dashboard"), "activity", lambda user: attention_count()),
-    Entry("console:reconciliation", _("Reconciliation"), "refresh"),
+    Entry("console:dashboard", _("Dashboard"), "activity"),
+    Entry("console:reconciliation", _("Reconciliation"), "refresh", lambda user: attention_count()),
+    Entry("console:operations", _("Outside actions"), "link"),
     Entry("console:runs", _("Runs"), "play"),
     Entry("console:stops", _("Stops"), "pause"),
     Entry("console:log", _("Log"), "log"),

@@ -72,9 +72,9 @@ def decisions_of(proposal: Proposal) -> QuerySet[Decision]:
     return proposal.decisions.select_related("actor", "on_behalf_of").order_by("created_at")
 
 
-def versions_of(reference: str) -> list[Proposal]:
+def versions_of(*references: str) -> list[Proposal]:
     """Oldest first, each with its review and decisions."""
-    versions = Proposal.objects.filter(reference=reference).select_related("review")
+    versions = Proposal.objects.filter(reference__in=references).select_related("review")
     decisions = Decision.objects.select_related("actor", "on_behalf_of").order_by("created_at")
     return list(versions.order_by("version").prefetch_related(Prefetch("decisions", decisions)))
 

@@ -13,6 +13,7 @@ from approvals.console.hooks import Application, register
 from loans import destinations
 from loans.models import Loan, LoanRequest
 from loans.models.loans import NEEDS_RECOVERY
+from loans.queries.loans import summary
 from loans.states import State
 from loans.status import status_of
 from orchestration.models import Operation
@@ -44,8 +45,9 @@ def _describe_refused(loans: Sequence[Loan]) -> Iterator[Case]:
 
 def _case(loan: Loan, reason: str, owner: str, since: datetime, next_step: NextStep) -> Case:
     url = loan.get_absolute_url()
-    title = loan.reason or _("Loan request")
-    return Case(loan.pk, loan.reference, title, reason, owner, since, next_step, url, url)
+    return Case(
+        loan.pk, loan.reference, summary(loan.items), reason, owner, since, next_step, url, url
+    )
 
 
 def _consequences(operation: Operation) -> dict[str, str]:

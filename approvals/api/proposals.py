@@ -12,6 +12,7 @@ from approvals import actions, queries
 from approvals.api import serializers as shapes
 from approvals.api.base import ApiView, Cursor, problems
 from approvals.dossier import Dossier, clashes_among
+from approvals.entitlement import require_administrator
 from approvals.inbox import URGENT_FIRST, Inbox
 from approvals.models import Decision
 
@@ -123,6 +124,7 @@ class ReassignView(ApiView):
         responses={200: shapes.DossierSerializer, **problems(404, 409)},
     )
     def post(self, request: Request, id: UUID) -> Response:
+        require_administrator(request.user)
         body = self.valid(shapes.ReassignmentSerializer)
         actions.reassign(request.user, id, body["reviewers"], body["reason"])
         return _dossier(request, id)

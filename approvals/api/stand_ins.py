@@ -47,6 +47,7 @@ class StandInsView(ApiView):
         responses={201: StandInSerializer, **problems()},
     )
     def post(self, request: Request) -> Response:
+        require_reviewer(request.user)
         body = self.valid(NewStandInSerializer)
         principal, deputy = body.pop("principal", request.user.pk), body.pop("deputy")
         stand_in = actions.appoint_stand_in(request.user, principal, deputy, **body)

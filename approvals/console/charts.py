@@ -60,11 +60,7 @@ def by_day(exceptions_now: int) -> dict[str, list[tuple[Any, ...]]]:
     return {
         "backlog": [(label, each.most_exceptions) for label, each in labelled],
         "waits": [
-            (
-                label,
-                (each.median_wait or timedelta()).total_seconds(),
-                dates.duration(each.median_wait),
-            )
+            (label, int(each.median_wait_seconds or 0), dates.duration(each.median_wait))
             for label, each in labelled
         ],
     }

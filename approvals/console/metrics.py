@@ -13,7 +13,7 @@ from orchestration.models import Stop
 
 
 def exposition() -> bytes:
-    return generate_latest(_Collector(Figures()))  # type: ignore[arg-type]
+    return generate_latest(_Collector(Figures()))
 
 
 @dataclass

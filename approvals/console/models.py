@@ -15,6 +15,10 @@ class DailyFigures(models.Model):
     def __str__(self) -> str:
         return str(self.day)
 
+    @property
+    def median_wait_seconds(self) -> float | None:
+        return None if self.median_wait is None else self.median_wait.total_seconds()
+
 
 class RaisedAlert(models.Model):
     """An alert that administrators have been told about, so that they are not told every minute."""

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
+from itertools import groupby
 from typing import Any, NamedTuple
 
 from django.utils.translation import gettext as _
@@ -74,6 +75,12 @@ class Story:
             *map(_received, self.receipts),
         ]
         return sorted(told, key=lambda event: event.at)
+
+    @property
+    def condensed(self) -> list[tuple[Event, list[datetime]]]:
+        """The last of each run of like events, with the times of the others."""
+        runs = (list(alike) for _what, alike in groupby(self.events, lambda event: event[1:]))
+        return [(last, [event.at for event in before]) for *before, last in runs]
 
 
 def _name(user: Any) -> str:

@@ -16,11 +16,11 @@ from django.views.decorators.http import require_http_methods, require_safe
 
 from approvals import actions, queries
 from approvals.actions.bulk import MAX_AT_ONCE
-from approvals.dossier import clashes_among
+from approvals.dossier import clashes_among, dossiers_of
 from approvals.inbox import QUEUES, URGENT_FIRST, Inbox
 from approvals.portal.decision_forms import text_field
 from approvals.portal.results import just_decided, uuids
-from approvals.web import paginate, search_text, show_refusal
+from approvals.web import paginate, render_live, search_text, show_refusal
 
 PAGE = 25
 DUE_WITHIN = {"": _("Any time"), "1": _("Within a day"), "7": _("Within a week")}
@@ -61,7 +61,9 @@ def inbox(request: HttpRequest) -> HttpResponse:
         "me": str(request.user.pk),
         "now": timezone.now(),
     }
-    return render(request, "approvals/inbox.html", context | just_decided(request))
+    context |= just_decided(request)
+    showing = counts, [row.pk for row in page]
+    return render_live(request, "approvals/inbox.html", context, showing=showing, seconds=10)
 
 
 @login_required
@@ -84,7 +86,7 @@ def several(request: HttpRequest) -> HttpResponse:
     proposals = [review.proposal for review in reviews]
     context = {
         "form": form,
-        "proposals": proposals,
+        "dossiers": dossiers_of(request.user, reviews),
         "ticked": uuids(request.POST.getlist("ids")) if form.is_bound else ids,
         "gone": len(ids) - len(reviews),
         "clashes": clashes_among(proposals),

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from hashlib import sha256
 from typing import Any
 from urllib.parse import urlencode
 from uuid import UUID
@@ -16,6 +15,7 @@ from django.views.decorators.http import require_safe
 from approvals.actions.bulk import MAX_AT_ONCE
 from approvals.dossier import result_of
 from approvals.queries import decided_by
+from approvals.web import fingerprint
 
 
 def uuids(texts: Iterable[str]) -> list[UUID]:
@@ -29,7 +29,7 @@ def uuids(texts: Iterable[str]) -> list[UUID]:
 def just_decided(request: HttpRequest) -> dict[str, Any]:
     ids = uuids(request.GET.getlist("decided"))[:MAX_AT_ONCE]
     results = [(proposal, result_of(proposal)) for proposal in decided_by(request.user, ids)]
-    seen = sha256(repr([result for _proposal, result in results]).encode()).hexdigest()[:12]
+    seen = fingerprint([result for _proposal, result in results])
     query = urlencode({"decided": ids, "seen": seen}, doseq=True)
     unsettled = any(not result.settled for _proposal, result in results)
     url = f"{reverse('approvals:results')}?{query}" if unsettled else ""

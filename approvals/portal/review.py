@@ -90,11 +90,15 @@ def _act(
         conditions=values,
         suggestion=suggestion,
     )
-    queue = "to_review" if queue_of(request) == "decided" else queue_of(request)
+    queue = _waiting_queue(request)
     following = Inbox(user).next_after(proposal, queue)
     url = reverse("approvals:review", args=[following]) if following else reverse("approvals:inbox")
     decided = uuids([str(proposal.pk), *request.GET.getlist("decided")])[:RESULTS_KEPT]
     return redirect(f"{url}?{urlencode({'queue': queue, 'decided': decided}, doseq=True)}")
+
+
+def _waiting_queue(request: HttpRequest) -> str:
+    return "to_review" if queue_of(request) == "decided" else queue_of(request)
 
 
 def _page(
@@ -124,6 +128,8 @@ def _page(
         "unsent": request.POST.get("comment", "") if action not in forms else "",
         "suggestion": suggestion or suggestion_form(dossier),
         "queue": queue_of(request),
+        "following": dossier.may_decide
+        and Inbox(request.user).next_after(dossier.proposal, _waiting_queue(request)),
         "watch_url": _watch_url(dossier.review, dossier.versions[-1].version),
     }
     return render(request, "approvals/review.html", context | just_decided(request), status=status)

@@ -9,13 +9,13 @@ from django.forms.utils import pretty_name
 from approvals.conditions import describe
 from approvals.dates import when
 from approvals.directory import name_of
-from approvals.dossier import fields_of, why_of
+from approvals.dossier import why_of
 from approvals.kinds import json_fields, kind_named
 from approvals.models import Decision
 
 register = template.Library()
 register.filter("conditions", describe)
-register.filter(fields_of)
+
 register.filter(json_fields)
 register.filter(why_of)
 

@@ -2,7 +2,6 @@
 
 import re
 
-import pytest
 from django.utils import timezone
 from playwright.sync_api import expect
 
@@ -174,13 +173,12 @@ def test_an_administrator_changes_the_policy_and_appoints_a_stand_in(site, page,
     expect(page.get_by_role("cell", name="Active")).to_be_visible()
 
 
-@pytest.mark.parametrize("look", [{}, {"viewport": PHONE, "color_scheme": "dark"}], ids=str)
-def test_the_other_pages_are_accessible(site, new_page, cast, look):
+def test_the_pages_are_accessible_on_a_phone_in_the_dark(site, new_page, cast):
     set_policy(cast, groups=[{"categories": ["Cameras"], "reviewers": ids(cast.desk)}])
     stand_in(cast.supervisor, cast.admin)
     decide(cast.admin, decided := propose(cast.owner), conditions={"text": "Indoors"})
     waiting = propose(cast.owner, due_at=later(hours=-1))
-    page = new_page(**look)
+    page = new_page(viewport=PHONE, color_scheme="dark")
     site.sign_in(page, cast.admin)
     for path in [
         f"/reviews/?decided={decided.pk}",

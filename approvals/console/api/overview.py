@@ -39,9 +39,7 @@ class AlertSerializer(serializers.Serializer):
 class DayFiguresSerializer(serializers.Serializer):
     day = serializers.DateField()
     most_exceptions = serializers.IntegerField()
-    median_wait_seconds = serializers.FloatField(
-        source="median_wait.total_seconds", allow_null=True
-    )
+    median_wait_seconds = serializers.FloatField(allow_null=True)
 
 
 class OverviewSerializer(serializers.Serializer):

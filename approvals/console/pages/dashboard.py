@@ -5,7 +5,7 @@ from django.views.decorators.http import require_safe
 from approvals.console import alerts, charts, queries
 from approvals.console.cases import Group, titled
 from approvals.console.figures import Figures
-from approvals.web import administrators_only, paginate
+from approvals.web import administrators_only, paginate, render_live
 
 TONES = {Group.UNKNOWN: "warning", Group.FAILED: "danger", Group.SUSPENDED: "warning"}
 OLDEST_OF_EACH = 4
@@ -33,7 +33,8 @@ def dashboard(request: HttpRequest) -> HttpResponse:
         "figures": figures,
         **charts.by_day(figures.exceptions),
     }
-    return render(request, "console/dashboard.html", context)
+    showing = list(figures.counts.values()), context["alerts"], figures.stops, figures.workers
+    return render_live(request, "console/dashboard.html", context, showing=showing, seconds=10)
 
 
 @administrators_only

@@ -3,6 +3,7 @@ from typing import Any
 from uuid import UUID
 
 from django import forms
+from django.utils.functional import Promise
 from django.utils.translation import gettext_lazy as _
 
 from approvals.console import log, operations
@@ -65,13 +66,14 @@ class FindingRow(VerdictForm):
         return None
 
 
+def findings_in(rows: forms.BaseFormSet) -> list[dict[str, Any]]:
+    return [row.cleaned_data for row in rows if row.cleaned_data["finding"]]
+
+
 class BaseFindingRows(forms.BaseFormSet):
     def clean(self) -> None:
-        if not any(self.errors) and not self.findings():
+        if not any(self.errors) and not findings_in(self):
             raise forms.ValidationError(_("Choose a finding for at least one case."))
-
-    def findings(self) -> list[dict[str, Any]]:
-        return [row.cleaned_data for row in self if row.cleaned_data["finding"]]
 
 
 FindingRows = forms.formset_factory(
@@ -105,28 +107,27 @@ class ControlForm(ReasonForm):
     version = forms.CharField(required=False, widget=forms.HiddenInput)
 
 
-def search_field() -> forms.CharField:
-    return forms.CharField(
-        label=_("Search"), required=False, max_length=200, widget=forms.SearchInput
-    )
+def search_field(hint: Promise) -> forms.CharField:
+    widget = forms.SearchInput({"placeholder": hint})
+    return forms.CharField(label=_("Search"), required=False, max_length=200, widget=widget)
 
 
 class OperationSearch(forms.Form):
-    q = search_field()
+    q = search_field(_("A whole reference or key"))
     state = forms.ChoiceField(
         label=_("State"), required=False, choices=[("", _("Any")), *Operation.State.choices]
     )
 
 
 class RunSearch(forms.Form):
-    q = search_field()
+    q = search_field(_("A whole reference, run id or workflow name"))
     status = forms.ChoiceField(
         label=_("State"), required=False, choices=[("", _("Unfinished")), *Run.Status.choices]
     )
 
 
 class LogSearch(forms.Form):
-    q = search_field()
+    q = search_field(_("Words, a reference or a person"))
     topic = forms.ChoiceField(
         label=_("About"), required=False, choices=[("", _("Anything")), *log.TOPICS.items()]
     )

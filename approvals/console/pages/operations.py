@@ -1,5 +1,6 @@
 """Finding an outside action, and its page: why it happened, and what can be done about it."""
 
+from typing import Any
 from uuid import UUID
 
 from django.contrib import messages
@@ -8,12 +9,12 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
-from approvals.console import actions, operations, queries
+from approvals.console import actions, operations
 from approvals.console.pages.forms import EvidenceForm, FindingForm, OperationSearch
 from approvals.console.story import Story
 from approvals.console.subjects import subjects
-from approvals.kinds import kind_named
-from approvals.web import REFUSALS, administrators_only, paginate, show_refusal
+from approvals.dossier import fields_of
+from approvals.web import REFUSALS, administrators_only, paginate, render_live, show_refusal
 from orchestration.effects import explain
 from orchestration.effects.queries import destination_of, may_still_land
 from orchestration.models import Operation
@@ -30,9 +31,7 @@ def listing(request: HttpRequest) -> HttpResponse:
     page = paginate(request, found, "-created_at", "-id")
     about = subjects(operation.reference for operation in page)
     rows = [(o, about[o.reference], operations.TONES.get(o.state, "neutral")) for o in page]
-    tabs = queries.counts(exceptional=True).items()
-    context = {"form": form, "page": page, "rows": rows, "tabs": tabs}
-    return render(request, "console/operations.html", context)
+    return render(request, "console/operations.html", {"form": form, "page": page, "rows": rows})
 
 
 @administrators_only
@@ -44,9 +43,10 @@ def detail(request: HttpRequest, pk: UUID) -> HttpResponse:
 @administrators_only
 @require_safe
 def watch(request: HttpRequest, pk: UUID) -> HttpResponse:
-    if request.GET.get("seen") == _progress(operations.operation(pk)):
+    operation = operations.operation(pk)
+    if request.GET.get("lookups") == str(operation.lookups.count()):
         return HttpResponse(status=204)
-    return _page(request, pk, template="console/operation_body.html")
+    return render(request, "console/operation_story.html", _story(operation))
 
 
 @administrators_only
@@ -99,31 +99,22 @@ def retry(request: HttpRequest, pk: UUID) -> HttpResponse:
 
 
 def _page(
-    request: HttpRequest,
-    pk: UUID,
-    form: EvidenceForm | None = None,
-    *,
-    template: str = "console/operation.html",
-    status: int = 200,
+    request: HttpRequest, pk: UUID, form: EvidenceForm | None = None, status: int = 200
 ) -> HttpResponse:
     operation = operations.operation(pk)
-    story, destination = Story(operation), destination_of(operation)
+    context, destination = _story(operation), destination_of(operation)
+    proposal = context["story"].proposal
     if isinstance(form, FindingForm) and status == 409:
         # The page below shows every attempt, so the same words may now be sent about them all.
         form.data = {**request.POST.dict(), "seen": operation.attempt_count}
-    context = {
-        "operation": operation,
+    context |= {
         "subject": subjects([operation.reference])[operation.reference],
         "tone": operations.TONES.get(operation.state, "neutral"),
-        "story": story,
-        "approved": story.proposal
-        and kind_named(story.proposal.kind).fields(story.proposal.content),
+        "approved": proposal and fields_of(proposal),
         "payload": operations.payload_text(operation),
         "related": operations.related(operation),
         "promises": explain(destination),
         "form": form,
-        "seen": _progress(operation),
-        "watched": operation.state not in SETTLED,
     }
     if operation.state in IN_DOUBT:
         context |= {
@@ -137,8 +128,17 @@ def _page(
         }
     elif operation.clash:
         context["evidence_form"] = form or EvidenceForm()
-    return render(request, template, context, status=status)
+    showing = operation.state, operation.attempt_count, operation.clash
+    seconds = 2 if context["watched"] else 60
+    return render_live(
+        request, "console/operation.html", context, showing=showing, seconds=seconds, status=status
+    )
 
 
-def _progress(operation: Operation) -> str:
-    return f"{operation.state}-{operation.attempt_count}-{operation.lookups.count()}"
+def _story(operation: Operation) -> dict[str, Any]:
+    return {
+        "operation": operation,
+        "story": Story(operation),
+        "watched": operation.state not in SETTLED,
+        "lookups": str(operation.lookups.count()),
+    }

@@ -12,9 +12,9 @@ from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST, require_safe
 
 from approvals.console import actions, operations, queries
-from approvals.console.pages.forms import ChosenForm, EvidenceForm, FindingRows
+from approvals.console.pages.forms import ChosenForm, EvidenceForm, FindingRows, findings_in
 from approvals.console.subjects import subjects
-from approvals.web import REFUSALS, administrators_only, paginate, show_refusal
+from approvals.web import REFUSALS, administrators_only, paginate, render_live, show_refusal
 from orchestration.effects import explain
 from orchestration.effects.queries import destination_of, may_still_land
 
@@ -30,8 +30,10 @@ def queue(request: HttpRequest) -> HttpResponse:
         destination = destination_of(cases[0])
         rows = [(o, about[o.reference], operations.advice(o, destination)) for o in cases]
         groups.append({"name": name, "promises": explain(destination), "rows": rows})
-    context = {"groups": groups, "page": page, "tabs": queries.counts(exceptional=True).items()}
-    return render(request, "console/reconciliation.html", context)
+    counts = queries.counts(exceptional=True)
+    context = {"groups": groups, "page": page, "tabs": counts.items()}
+    showing = [(o.pk, o.state, o.why) for o in page], list(counts.values())
+    return render_live(request, "console/reconciliation.html", context, showing=showing, seconds=2)
 
 
 @administrators_only
@@ -67,18 +69,17 @@ def choose(request: HttpRequest) -> HttpResponse:
 def findings(request: HttpRequest) -> HttpResponse:
     """Entering, previewing and recording are one form, posted with a different `step`."""
     form, rows = EvidenceForm(request.POST), FindingRows(request.POST)
-    context = {"form": form, "rows": rows, "cases": _beside(rows)}
+    cases = _beside(rows)
+    context = {"form": form, "rows": rows, "cases": cases}
     if not (form.is_valid() & rows.is_valid()):
         return render(request, "console/findings.html", context, status=400)
     if request.POST.get("step") == "edit":
         return render(request, "console/findings.html", context)
     if request.POST.get("step") != "record":
-        return render(
-            request, "console/findings_preview.html", context | _preview(context["cases"])
-        )
+        return render(request, "console/findings_preview.html", context | _preview(cases))
 
     try:
-        results = actions.resolve_many(request.user, rows.findings(), **form.cleaned_data)
+        results = actions.resolve_many(request.user, findings_in(rows), **form.cleaned_data)
     except REFUSALS as error:
         return render(request, "console/findings.html", context, status=show_refusal(form, error))
     for result in results:

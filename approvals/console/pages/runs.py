@@ -13,7 +13,7 @@ from django.views.decorators.http import require_http_methods, require_safe
 from approvals.console import actions, operations, runs
 from approvals.console.pages.forms import ControlForm, RunSearch
 from approvals.console.subjects import subjects
-from approvals.web import REFUSALS, administrators_only, paginate, show_refusal
+from approvals.web import REFUSALS, administrators_only, paginate, render_live, show_refusal
 from orchestration import controls, queries
 from orchestration.models import Run
 from orchestration.replay import entries
@@ -105,7 +105,10 @@ def detail(request: HttpRequest, pk: UUID) -> HttpResponse:
         "targets": [target.version for target in queries.migration_targets(run)],
         "form": form,
     }
-    return render(request, "console/run.html", context, status=status)
+    showing, seconds = (run.status, run.reason, len(timeline)), 2 if context["controls"] else 60
+    return render_live(
+        request, "console/run.html", context, showing=showing, seconds=seconds, status=status
+    )
 
 
 def _shown(entry: queries.TimelineEntry) -> dict[str, Any]:

@@ -59,6 +59,6 @@ async def reservation(room: str) -> str:
 
 @workflow(name="console.regret")
 async def regret(room: str) -> None:
-    async with compensating():
-        await reserve(room)
+    async with compensating() as undoable:
+        await undoable.do(reserve, room)
         raise Invalid("No catering")

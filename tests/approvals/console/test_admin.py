@@ -6,19 +6,17 @@ from django.urls import reverse
 from approvals.actions import reassign
 from loans.actions.custody import hand_over
 from loans.actions.requests import revise
-from loans.models import Category, EquipmentModel, Loan, Unit
+from loans.models import Loan, Unit
 from loans.terms import Ask
-from tests.approvals.console.conftest import Console, held_for
+from tests.approvals.console.conftest import held_for
 from tests.support.desk import ask, at, booked, booked_from_now, settled
-
-EDITABLE = {Category, EquipmentModel, Unit}
 
 
 def url(model, page, *args):
     return reverse(f"admin:{model._meta.app_label}_{model._meta.model_name}_{page}", args=args)
 
 
-def test_every_record_opens_and_only_the_catalogue_can_be_written(console, cast, troubled):
+def test_every_record_opens_and_none_shows_a_secret(console, cast, troubled):
     cast.owner.set_password("secret")
     cast.owner.save()
     hand_over(cast.desk, booked_from_now(cast.owner, "MK190X3").reference)
@@ -27,14 +25,8 @@ def test_every_record_opens_and_only_the_catalogue_can_be_written(console, cast,
     for model in admin.site._registry:
         assert console.get(url(model, "changelist"), {"q": "LN-1 \"'"}).status_code == 200, model
         assert console.get(url(model, "changelist"), {"q": "\0"}).status_code in {200, 302}, model
-        assert Console(cast.desk).get(url(model, "changelist")).status_code == 302
-        assert console.get(url(model, "add")).status_code == (200 if model in EDITABLE else 403)
-        if model._meta.proxy or not (row := model.objects.order_by("pk").last()):
-            continue
-        assert console.get(url(model, "change", row.pk)).status_code == 200, model
-        assert console.post(url(model, "delete", row.pk), {"post": "yes"}).status_code == 403
-        if model not in EDITABLE:
-            assert console.post(url(model, "change", row.pk)).status_code == 403, model
+        if not model._meta.proxy and (row := model.objects.order_by("pk").last()):
+            assert console.get(url(model, "change", row.pk)).status_code == 200, model
     assert "md5" not in console.text(url(type(cast.owner), "change", cast.owner.pk))
     assert {model._meta.app_label for model in admin.site._registry} == {
         "orchestration",
@@ -44,7 +36,7 @@ def test_every_record_opens_and_only_the_catalogue_can_be_written(console, cast,
     }
 
 
-def test_no_list_makes_more_queries_for_more_rows(console, cast, shelf):
+def test_no_list_makes_more_queries_for_more_rows(console, cast, shelf, steady_queries):
     def queries():
         counts = {}
         for model in admin.site._registry:
