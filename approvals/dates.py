@@ -1,12 +1,51 @@
 """Dates as people read them, in the active time zone and language."""
 
 from datetime import date, datetime, time, timedelta
+from typing import TYPE_CHECKING, NamedTuple
 
 from django.utils import dateformat, timezone
 from django.utils.translation import gettext as _
-from django.utils.translation import ngettext, pgettext
+from django.utils.translation import ngettext_lazy, pgettext
+
+if TYPE_CHECKING:
+    from django_stubs_ext import StrPromise
 
 NOTHING = "—"
+
+
+class Unit(NamedTuple):
+    """Each phrase is whole, because in Arabic "ago" and "in" change the noun's ending."""
+
+    seconds: int
+    plain: "StrPromise"
+    past: "StrPromise"
+    future: "StrPromise"
+
+
+DAY = Unit(
+    86400,
+    ngettext_lazy("%(count)d day", "%(count)d days", "count"),
+    ngettext_lazy("%(count)d day ago", "%(count)d days ago", "count"),
+    ngettext_lazy("in %(count)d day", "in %(count)d days", "count"),
+)
+HOUR = Unit(
+    3600,
+    ngettext_lazy("%(count)d hour", "%(count)d hours", "count"),
+    ngettext_lazy("%(count)d hour ago", "%(count)d hours ago", "count"),
+    ngettext_lazy("in %(count)d hour", "in %(count)d hours", "count"),
+)
+MINUTE = Unit(
+    60,
+    ngettext_lazy("%(count)d minute", "%(count)d minutes", "count"),
+    ngettext_lazy("%(count)d minute ago", "%(count)d minutes ago", "count"),
+    ngettext_lazy("in %(count)d minute", "in %(count)d minutes", "count"),
+)
+SECOND = Unit(
+    1,
+    ngettext_lazy("%(count)d second", "%(count)d seconds", "count"),
+    ngettext_lazy("%(count)d second ago", "%(count)d seconds ago", "count"),
+    ngettext_lazy("in %(count)d second", "in %(count)d seconds", "count"),
+)
 
 
 def day(value: date | None) -> str:
@@ -43,20 +82,10 @@ def period(start: datetime | None, end: datetime | None) -> str:
 
 
 def duration(value: timedelta | None) -> str:
-    """In the largest unit that still says enough, rounded down."""
     if value is None:
         return NOTHING
-    seconds = int(abs(value.total_seconds()))
-    if seconds >= 2 * 86400 or seconds == 86400:
-        count = seconds // 86400
-        return ngettext("%(count)d day", "%(count)d days", count) % {"count": count}
-    if seconds >= 2 * 3600 or seconds == 3600:
-        count = seconds // 3600
-        return ngettext("%(count)d hour", "%(count)d hours", count) % {"count": count}
-    if seconds >= 60:
-        count = seconds // 60
-        return ngettext("%(count)d minute", "%(count)d minutes", count) % {"count": count}
-    return ngettext("%(count)d second", "%(count)d seconds", seconds) % {"count": seconds}
+    unit, count = _measure(value)
+    return unit.plain % {"count": count}
 
 
 def ago(value: datetime | None) -> str:
@@ -65,5 +94,15 @@ def ago(value: datetime | None) -> str:
     passed = timezone.now() - value
     if timedelta(0) <= passed < timedelta(minutes=1):
         return _("just now")
-    sentence = _("%(duration)s ago") if passed > timedelta(0) else _("in %(duration)s")
-    return sentence % {"duration": duration(passed)}
+    unit, count = _measure(passed)
+    return (unit.past if passed > timedelta(0) else unit.future) % {"count": count}
+
+
+def _measure(value: timedelta) -> tuple[Unit, int]:
+    """In the largest unit that still says enough, rounded down."""
+    seconds = int(abs(value.total_seconds()))
+    for unit in (DAY, HOUR):
+        if seconds >= 2 * unit.seconds or seconds == unit.seconds:
+            return unit, seconds // unit.seconds
+    unit = MINUTE if seconds >= MINUTE.seconds else SECOND
+    return unit, seconds // unit.seconds

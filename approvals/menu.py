@@ -36,7 +36,8 @@ class Entry:
     rank: int = 0
 
 
-class Link(NamedTuple):
+@dataclass(frozen=True)
+class Link:
     section: Section
     url: str
     label: Promise

@@ -32,7 +32,7 @@ def shell(context: template.Context) -> dict[str, Any]:
     request = getattr(context, "request", None)
     return {
         "htmx": apps.is_installed("django_htmx"),
-        "menu": lambda: menu(request) if hasattr(request, "user") else None,
+        "menu": lambda: menu(request) if request and hasattr(request, "user") else None,
     }
 
 

@@ -34,13 +34,22 @@
   function press(key) {
     const target = all("[data-key]").find((element) => element.dataset.key === key);
     const search = key === "/" && document.querySelector("input[type=search], [role=search] input");
+    const box = document.activeElement.closest("tbody tr")?.querySelector("[type=checkbox]");
     if (target) {
       reveal(target);
       if (!target.matches(`${TYPING}, [data-key-focus]`)) target.click();
     } else if (search) search.focus();
     else if (key === "j" || key === "k") moveRow(key === "j" ? 1 : -1);
+    else if (key === "x" && box) box.click();
     else return false;
     return true;
+  }
+
+  // With an Arabic keyboard layout, a shortcut is the Latin character printed on the same key.
+  function latinKey({ key, code, shiftKey }) {
+    if (/^[ -~]+$/.test(key)) return key;
+    if (code === "Slash") return shiftKey ? "?" : "/";
+    return code.startsWith("Key") && !shiftKey ? code.slice(3).toLowerCase() : key;
   }
 
   document.addEventListener("keydown", (event) => {
@@ -53,9 +62,10 @@
     }
     if (!dialog || dialog.open || event.ctrlKey || event.metaKey || event.altKey) return;
     if (event.target.matches(TYPING)) return;
-    if (event.repeat && !"jk".includes(event.key)) return;
-    if (event.key === "?") listShortcuts();
-    else if (enabled.checked && press(event.key)) event.preventDefault();
+    const key = latinKey(event);
+    if (event.repeat && !"jk".includes(key)) return;
+    if (key === "?") listShortcuts();
+    else if (enabled.checked && press(key)) event.preventDefault();
   });
 
   if (enabled) enabled.checked = localStorage.getItem("shortcuts") !== "off";
@@ -88,5 +98,8 @@
     }
   });
 
+  // An administrator's menu is taller than a laptop's screen.
+  const current = document.querySelector(".menu [aria-current]");
+  if (current) current.closest(".menu").scrollTop = current.offsetTop - innerHeight * 0.8;
   document.querySelector(".error-summary")?.focus();
 })();

@@ -4,12 +4,6 @@
     if (event.detail > 1 && event.target.closest(".decision button")) event.preventDefault();
   });
 
-  document.addEventListener("keydown", (event) => {
-    const plain = !(event.ctrlKey || event.metaKey || event.altKey);
-    if (event.key !== "x" || !plain || !document.getElementById("shortcuts-on").checked) return;
-    event.target.closest(".queue tbody tr")?.querySelector("[type=checkbox]").click();
-  });
-
   for (const button of document.querySelectorAll(".picker [data-add]")) {
     const control = button.previousElementSibling;
     const picked = button.closest(".picker").querySelector(".picked");
