@@ -5,6 +5,7 @@ from babel.messages.pofile import read_po
 from django.conf import settings
 
 PLACEHOLDER = re.compile(r"%(?:\(\w+\))?[.\d]*[sdf]")
+NUMBER = re.compile(r"%\((?:count|days|num)\)[sd]")
 MARKUP = re.compile(r"</?\w+")
 # These hold people's names, titles, tags and references, in any script.
 FOREIGN = re.compile(r"(.)?%\((?:names?|title|model|tags?|units|reference|loans?|words)\)s(.)?")
@@ -32,7 +33,7 @@ def test_placeholders_and_markup_survive_translation(entries):
         for index, form in enumerate(arabic):
             found = set(PLACEHOLDER.findall(form))
             # None, one and two are said in words.
-            spelled = {"%(count)d", "%(count)s"} if len(arabic) > 1 and index < 3 else set()
+            spelled = set(NUMBER.findall(english[-1])) if len(arabic) > 1 and index < 3 else set()
             assert wanted - spelled <= found <= wanted, english
             assert sorted(MARKUP.findall(form)) == sorted(MARKUP.findall(english[-1])), english
 

@@ -81,7 +81,7 @@ def test_a_digest_is_the_same_in_every_language(cast, shelf):
     for language in ("en", "ar"):
         client = visitor(cast.supervisor, language)
         assert f'name="digest" value="{proposal.digest}"' in client.get(url).text
-    client.post(url, {"action": "approve", "digest": proposal.digest})
+    client.post(url, {"verdict": "approve", "digest": proposal.digest})
     assert settled(loan).state == "confirmed"
 
 
