@@ -22,9 +22,14 @@ def lock_reference(reference: str) -> None:
         cursor.execute("SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", [reference])
 
 
+def run_finished(proposal: Proposal) -> bool:
+    run_id = proposal.run_id
+    return run_id is not None and Run.objects.filter(pk=run_id, status=DONE).exists()
+
+
 def not_acted_on(proposal: Proposal) -> bool:
     if proposal.review.committed_at is None:
-        return not Run.objects.filter(pk=proposal.run_id, status=DONE).exists()
+        return not run_finished(proposal)
     operations = Operation.objects.filter(approval_id=proposal.pk)
     states = set(operations.values_list("state", flat=True))
     return bool(states) and states.issubset(NOTHING_HAPPENED)

@@ -114,9 +114,8 @@ _BY_REASON = {
 
 def status_of(subject: Loan | LoanRequest) -> Status:
     """Makes no query, so that lists can show it for every row."""
-    reason, owner, next_step, tone = _BY_STATE[State(subject.state)]
-    if subject.why:
-        reason = say(subject.why, subject.why_data)
+    usual, owner, next_step, tone = _BY_STATE[State(subject.state)]
+    reason = say(subject.why, subject.why_data) if subject.why else usual
     if subject.why in _BY_REASON:
         (owner, next_step), tone = _BY_REASON[subject.why], "warning"
     elif subject.why == "loan.needs_person":

@@ -6,9 +6,8 @@ from django.db import transaction
 
 from approvals import rows
 from approvals.actions.case import Case
+from approvals.kinds import run_finished
 from approvals.models import Status
-from orchestration.models import Run
-from orchestration.statuses import DONE
 
 
 @transaction.atomic(savepoint=False)
@@ -36,8 +35,7 @@ def follow_run(case: Case) -> None:
     # An application that follows its reviews also ends them.
     if case.kind.on_change or not review.is_live or review.committed_at:
         return
-    finished = Run.objects.filter(pk=review.proposal.run_id, status=DONE).exists()
-    if finished and review.status == Status.APPROVED:
+    if review.status == Status.APPROVED and run_finished(review.proposal):
         rows.commit(review.pk)
     else:
         void(review.pk, "proposal.run_ended")

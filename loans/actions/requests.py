@@ -15,7 +15,7 @@ from loans.access import require_edit
 from loans.cancelling import begin_cancelling
 from loans.checks import submission_problems
 from loans.claims import hold
-from loans.drafting import reading_of
+from loans.drafting import reading_of, start_of
 from loans.locks import lock_loan
 from loans.models import Loan, LoanRequest, Person
 from loans.progress import TERMS, adopt, move, note, tell
@@ -133,6 +133,7 @@ def answer(
     if request.state == State.RECEIVED:
         if loan.state in BOOKED and not request.text and _same_terms(request, loan.request):
             return _drop_change(actor, loan)
+        request.starts_at = start_of(request, loan)
         refuse(_judge(request, loan, []))
     _replace(loan, request)
     note(loan, "loan.change_asked" if loan.change else "loan.revised", actor)

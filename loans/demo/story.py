@@ -10,7 +10,7 @@ from django.conf import settings
 from django.utils import timezone
 
 from approvals.actions import decide
-from loans.actions import custody, requests
+from loans.actions import custody, equipment, requests
 from loans.models import Loan, Person
 from loans.rules import desk_zone
 from loans.states import State
@@ -27,10 +27,16 @@ def tell_story() -> None:
 
     _book(staff, {"EOS 90D": 1, "Lavalier GO": 2}, _days(3, 5), "Interviews for the open day")
     _book(sofia, {"EF 70-200mm f/4L": 1}, _days(6, 8), "Athletics meet")
+    threatened = _book(yusuf, {"SM58": 1, "XLR 5m": 2}, _days(1, 1), "Debating society final")
+    equipment.take_out_of_service(
+        desk, threatened.unit_ids[0], cause="maintenance", note="Loose connector"
+    )
     _book(yusuf, {"EB-FH52": 1, "R500s": 1}, (now, now + timedelta(hours=6)), "Guest lecture")
 
     out = _book(staff, {"ThinkPad T14": 1}, (now, _days(4, 4)[1]), "My laptop is being repaired")
     custody.hand_over(desk, out.reference)
+    today = _book(mariam, {"R500s": 1}, (now, now + timedelta(hours=2)), "عرض مشروع التخرج")
+    custody.hand_over(desk, today.reference)
     back = _book(sofia, {"H5": 1}, (now, now + timedelta(hours=3)), "Oral history recordings")
     custody.hand_over(desk, back.reference)
     custody.take_back(desk, list(back.custodies.values_list("unit__tag", flat=True)))

@@ -59,10 +59,10 @@ def booked_from_now(person, *items, hours=4):
     return booked(person, *items, start=now, end=now + timedelta(hours=hours))
 
 
-def eventually(loan, state, deadline=60):
-    """Keep running the engine, through its timers, until the loan is in this state."""
-    give_up = time.monotonic() + deadline
-    while (loan := settled(loan)).state != state:
+def eventually(loan, state, deadline=60, **fields):
+    """Keep running the engine, through its timers, until the loan has this state and fields."""
+    give_up, wanted = time.monotonic() + deadline, {"state": state, **fields}
+    while not wanted.items() <= vars(loan := settled(loan)).items():
         assert time.monotonic() < give_up, (loan.state, loan.why)
         time.sleep(0.05)
     return loan

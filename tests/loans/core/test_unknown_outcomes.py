@@ -86,7 +86,7 @@ def test_a_revision_waits_for_the_outcome_and_gets_its_own_review(cast, unknown,
 
     loan = eventually(loan, "confirmed" if happened else "ready_for_review")
     assert len(service.requests("book")) == 1
-    assert approve(loan).state == "confirmed"
+    eventually(approve(loan), "confirmed", ends_at=at(6))
     assert [datetime.fromisoformat(b["ends_at"]) for b in service.bookings()] == [at(6)]
 
 
