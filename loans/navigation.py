@@ -19,6 +19,7 @@ add(
     attrgetter("works_the_desk"),
     Entry("desk:today", _("Today"), "clock"),
     Entry("desk:scan", _("Scan"), "scan"),
+    Entry("desk:loans", _("Loans"), "log"),
     Entry("desk:timeline", _("Timeline"), "calendar"),
     Entry("desk:equipment", _("Equipment"), "tag"),
     Entry("desk:reports", _("Reports"), "chart"),

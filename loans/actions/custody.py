@@ -8,6 +8,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.backends.postgresql.psycopg_any import DateTimeTZRange
 from django.db.models import QuerySet
+from django.db.models.functions import Lower
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -156,14 +157,17 @@ def take_back(
     references = out.exclude(loan=None).order_by("loan").values_list("loan__reference", flat=True)
     loans = {loan.pk: loan for loan in map(lock_loan, dict.fromkeys(references))}
     lock_models(unit.model_id for unit in units)
-    returned = [c for c in out.select_related("unit__model") if c.loan_id in {None, *loans}]
+    still_out = out.select_related("unit__model", "loan", "holder").order_by("pk")
+    returned = [c for c in still_out if c.loan_id is None or c.loan_id in loans]
 
     now = timezone.now()
     by_loan = defaultdict(list)
     for custody in returned:
         custody.back_at, custody.condition, custody.note = now, condition, note
         by_loan[custody.loan_id].append(custody.unit)
-    Custody.objects.bulk_update(returned, ["back_at", "condition", "note"])
+    Custody.objects.filter(pk__in=[custody.pk for custody in returned]).update(
+        back_at=now, condition=condition, note=note
+    )
     for loan_id, back in by_loan.items():
         loan = loans.get(loan_id or 0)
         audit.record(
@@ -185,7 +189,8 @@ def take_back(
 
 def _let_go(loan: Loan, units: Sequence[Unit]) -> None:
     """The loan ends with the last unit that was out; what was never collected is freed too."""
-    loan.unit_ids = [pk for pk in loan.unit_ids if pk not in {unit.pk for unit in units}]
+    back = {unit.pk for unit in units}
+    loan.unit_ids = [pk for pk in loan.unit_ids if pk not in back]
     if loan.custodies.filter(back_at=None).exists():
         loan.save(update_fields=["unit_ids", "updated_at"])
     else:
@@ -227,13 +232,16 @@ def _lock_units(loan: Loan) -> list[Unit]:
 
 
 def _units(tags: Sequence[str]) -> list[Unit]:
+    """A pool's tags come exactly as stored, and take one query however many they are."""
+    refuse([problem for tag in tags for problem in text_problems("tags", tag, 200)][:1])
+    stock = Unit.objects.select_related("model").defer("imported")
+    alike = stock.alias(folded=Lower("tag")).filter(folded__in=[tag.lower() for tag in tags])
+    exact = {unit.tag: unit for unit in alike}
     units = []
     for tag in tags:
-        readable = not text_problems("tags", tag, 200)
-        unit = named_like(Unit.objects.select_related("model"), "tag", tag) if readable else None
+        unit = exact.get(tag) or named_like(stock, "tag", tag)
         if unit is None:
-            shown = tag[:100] if readable else "?"
-            raise ValidationError({"tags": _("No unit has the tag %(tag)s.") % {"tag": shown}})
+            raise ValidationError({"tags": _("No unit has the tag %(tag)s.") % {"tag": tag}})
         units.append(unit)
     return list(dict.fromkeys(units))
 

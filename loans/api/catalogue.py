@@ -18,7 +18,7 @@ class ByName(Cursor):
 
 
 class ByTag(Cursor):
-    ordering = "tag"
+    ordering = "folded_tag"
 
 
 class UnitFilterSerializer(serializers.Serializer):

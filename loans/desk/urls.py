@@ -1,6 +1,17 @@
 from django.urls import path
 
-from loans.desk.pages import counter, groups, models, reports, rules, scan, timeline, today, units
+from loans.desk.pages import (
+    counter,
+    groups,
+    models,
+    register,
+    reports,
+    rules,
+    scan,
+    timeline,
+    today,
+    units,
+)
 
 app_name = "desk"
 urlpatterns = [
@@ -9,6 +20,7 @@ urlpatterns = [
     path("walk-up/", today.walk_up, name="walk_up"),
     path("scan/", scan.scan, name="scan"),
     path("scan/returns/", scan.returns, name="returns"),
+    path("loans/", register.loans, name="loans"),
     path("loans/<str:reference>/", counter.loan, name="loan"),
     path("loans/<str:reference>/approve/<uuid:proposal_id>/", today.approve, name="approve"),
     path("timeline/", timeline.timeline, name="timeline"),

@@ -48,14 +48,17 @@ def keywords(words: str) -> list[str]:
 YES = keywords("yes, y, true, t, 1, x, on, active, enabled, ja, oui, wahr, vrai, نعم, نشط")
 NO = keywords(
     "no, n, false, f, 0, off, inactive, disabled, deactivated, suspended, nein, non, falsch, faux,"
-    "لا, غير نشط"
+    "terminated, left, former, لا, غير نشط"
 )
 PLACEHOLDERS = {"-", "--", "–", "—", "?", "n/a", "n.a.", "none", "null", "#n/a", "لا يوجد"}
 
 
-def yes_or_no(text: str) -> bool:
+def yes_or_no(text: str, field: object) -> bool:
     if keyword(text) not in YES + NO:
-        raise BadRow(_("“%(value)s” is neither yes nor no.") % {"value": text})
+        raise BadRow(
+            _("“%(value)s” is neither yes nor no. Correct it, or ignore the column for %(field)s.")
+            % {"value": text, "field": field}
+        )
     return keyword(text) in YES
 
 

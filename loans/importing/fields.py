@@ -67,7 +67,13 @@ EQUIPMENT = {
         keywords("description, item description, asset description, beschreibung, الوصف"),
         longest=5000,
     ),
-    "quantity": Field(_("Quantity"), keywords("quantity, qty, count, anzahl, الكمية, العدد")),
+    "quantity": Field(
+        _("Quantity"),
+        keywords(
+            "total quantity, total qty, quantity, qty, quantity in stock, qty in stock,"
+            "number of units, count, anzahl, menge, الكمية, العدد"
+        ),
+    ),
     "kit": Field(_("Kit"), keywords("kit, kit name, الطقم")),
     "status": Field(_("Status"), keywords("status, status label, asset status, state, الحالة")),
     "condition": Field(_("Condition"), keywords("condition, zustand")),

@@ -1,5 +1,6 @@
 """An import of people. It sends no mail, sets no password and reactivates nobody."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -14,11 +15,14 @@ from approvals.actions import reroute
 from loans.actions.people import wind_up
 from loans.directory import REVIEWING_ROLES
 from loans.importing.cells import folded, keyword, keywords, yes_or_no
+from loans.importing.fields import PEOPLE
 from loans.importing.report import BadFile, BadRow, Options, Report
 from loans.importing.tables import Row
 from loans.models import Person, Role
 
 BATCH = 1000
+# As mail programs and hyperlinked cells give an address.
+PASTED_ADDRESS = re.compile(r"[^<>]*<([^<>]+)>;?|mailto:(.+)", re.IGNORECASE)
 ROLES = {
     word: role
     for role, words in {
@@ -96,8 +100,12 @@ class PeoplePlan:
 
     def _read(self, row: Row) -> Change:
         values = row.values
+        if pasted := PASTED_ADDRESS.fullmatch(values.get("email", "")):
+            values["email"] = pasted[1] or pasted[2]
         said = _details(values)
-        active = yes_or_no(values["active"]) if values.get("active") else None
+        active = (
+            yes_or_no(values["active"], PEOPLE["active"].label) if values.get("active") else None
+        )
         person = self._person(values, row.number)
         change = Change(row.number, person, values.get("supervisor"))
         if not person.pk:
@@ -181,7 +189,7 @@ class PeoplePlan:
             self._note(
                 change,
                 _("“%(field)s” of %(person)s was changed in Lendwright, and is left as it is."),
-                field=Person._meta.get_field(name).verbose_name,  # type: ignore[union-attr]
+                field=PEOPLE[name.removeprefix("is_")].label,
             )
         return name not in change.person.edited_fields
 

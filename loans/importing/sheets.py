@@ -18,6 +18,7 @@ MAX_BYTES = 32 * 2**20
 MAX_UNPACKED_BYTES = 10 * MAX_BYTES
 SEPARATORS = ",;\t|"
 # What Excel saves as "CSV UTF-8", as "Unicode Text", and as "CSV" in Western and Arabic locales.
+# With more to choose from, a lone "Núñez" passes for Cyrillic and "Bénin" for a Mac's text.
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1256"]
 OLD_OFFICE_FILE = b"\xd0\xcf\x11\xe0"
 
@@ -31,6 +32,8 @@ class Sheet:
     rows: Callable[[], Rows]
     name: str = ""
     separator: str = ""
+    # Set where a code page was inferred, which can be wrong.
+    code_page: str = ""
 
 
 def sheets_of(data: bytes, options: Options) -> list[Sheet]:
@@ -39,8 +42,15 @@ def sheets_of(data: bytes, options: Options) -> list[Sheet]:
         raise BadFile(_("This is an old or password-protected workbook. Save it as xlsx or CSV."))
     if data.startswith(b"PK\x03\x04"):
         return _worksheets(data, options.sheet)
-    text = _decode(data, options.encoding)
-    return [Sheet(partial(_text_rows, text, mark), separator=mark) for mark in SEPARATORS]
+    encoding = options.encoding or _encoding_of(data)
+    try:
+        text = data.decode(encoding).replace("\ufeff", "")
+    except (LookupError, ValueError):
+        raise BadFile(
+            _("The file cannot be read as text. Save it as CSV UTF-8, or name its encoding.")
+        ) from None
+    code_page = "" if options.encoding or encoding.lower().startswith("utf") else encoding
+    return [Sheet(partial(_text_rows, text, mark), "", mark, code_page) for mark in SEPARATORS]
 
 
 def require_size(size: int) -> None:
@@ -50,18 +60,12 @@ def require_size(size: int) -> None:
         )
 
 
-def _decode(data: bytes, encoding: str) -> str:
+def _encoding_of(data: bytes) -> str:
     import chardet
 
     # Only the cells beyond ASCII tell encodings apart, and a long file may have just one.
     telling = b" ".join(cell for cell in re.split(rb"[,;\t\r\n]", data) if not cell.isascii())
-    encoding = encoding or chardet.detect(telling, include_encodings=ENCODINGS)["encoding"] or ""
-    try:
-        return data.decode(encoding).replace("\ufeff", "")
-    except (LookupError, ValueError):
-        raise BadFile(
-            _("The file cannot be read as text. Save it as CSV UTF-8, or name its encoding.")
-        ) from None
+    return chardet.detect(telling, include_encodings=ENCODINGS)["encoding"] or ""
 
 
 def _text_rows(text: str, separator: str) -> Rows:

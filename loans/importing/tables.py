@@ -76,7 +76,22 @@ def read_rows(data: bytes, kind: Kind, options: Options, report: Report) -> list
     ]
     if not report.rows:
         raise BadFile(_("The file has headings but no rows below them."))
+    if header.sheet.code_page:
+        _note_code_page(header.sheet.code_page, rows, report)
     return rows
+
+
+def _note_code_page(code_page: str, rows: list[Row], report: Report) -> None:
+    foreign = ((row.number, c) for row in rows for c in row.values.values() if not c.isascii())
+    for number, cell in islice(foreign, 1):
+        report.add_note(
+            number,
+            _(
+                "The file was read as %(encoding)s, which gives “%(value)s”. If that is wrong, "
+                "save it as CSV UTF-8, or name its encoding."
+            )
+            % {"encoding": code_page, "value": cell[:60]},
+        )
 
 
 def _find_header(sheets: list[Sheet], kind: Kind, report: Report) -> Header:

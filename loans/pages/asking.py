@@ -77,6 +77,8 @@ def _step(request: Any, sheet: Sheet, loan: Loan | None) -> HttpResponse:
             sheet.typed["items"], focus = "", key
         case "remove", [key]:
             sheet.lines.pop(key, None)
+        case "fewer", [focus, quantity] if focus in sheet.lines:
+            sheet.lines[focus].quantity = quantity
         case "swap", [old_key, focus]:
             sheet.swap(old_key, focus)
         case "move", [*typed] if len(typed) == 2 * len(ENDS):

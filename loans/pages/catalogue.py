@@ -6,7 +6,6 @@ from urllib.parse import urlencode
 
 from django import forms
 from django.core.exceptions import ValidationError
-from django.db.models.functions import Lower
 from django.http import FileResponse, Http404, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils import timezone
@@ -47,8 +46,8 @@ def _period_asked(request: Any) -> tuple[AvailabilityForm, catalogue.Period | No
 def browse(request: Any) -> HttpResponse:
     searched, category = search_text(request), search_text(request, "category")
     form, period, carried = _period_asked(request)
-    found = catalogue.models(searched, category).annotate(order=Lower("name"))
-    page = paginate(request, found, "order", size=24)
+    found = catalogue.models(searched, category)
+    page = paginate(request, catalogue.by_title(found), "order", "pk", size=24)
     kits = catalogue.kits(searched).order_by("name")
     context = {
         "form": form,

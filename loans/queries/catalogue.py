@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 
-from django.db.models import Count, Exists, OuterRef, Prefetch, Q, QuerySet
-from django.db.models.functions import Now
+from django.db.models import Count, Exists, OuterRef, Prefetch, Q, QuerySet, Value
+from django.db.models.functions import Coalesce, Lower, Now, NullIf
 from django.utils import timezone
 
 from loans.availability import free_by_period, free_counts
@@ -35,6 +35,12 @@ def models(text: str = "", category: str = "") -> QuerySet[EquipmentModel]:
     return found.select_related("category")
 
 
+def by_title(found: QuerySet[EquipmentModel]) -> QuerySet[EquipmentModel]:
+    """In the order of what people see, which is annotated as `order`."""
+    shown = Lower(Coalesce(NullIf("title", Value("")), "name"))
+    return found.annotate(order=shown).order_by("order", "pk")
+
+
 def categories() -> QuerySet[Category]:
     in_use = Exists(EquipmentModel.objects.filter(category=OuterRef("pk")))
     return Category.objects.filter(in_use).order_by("name")
@@ -49,7 +55,7 @@ def units(text: str = "", model: str = "") -> QuerySet[Unit]:
     found = Unit.objects.filter(_with_every_word(text, "tag", "name"))
     if model:
         found = found.filter(model__name__iexact=model)
-    return found.select_related("model")
+    return found.select_related("model").defer("imported").annotate(folded_tag=Lower("tag"))
 
 
 def lendable_units() -> QuerySet[Unit]:

@@ -66,7 +66,7 @@ def search(text: str) -> list[Choice]:
     unit = text and named_like(catalogue.units().filter(model__pooled=False), "tag", text)
     return [
         *([_of_unit(unit)] if unit else []),
-        *map(_of_model, catalogue.models(text).order_by("name")[:MOST_MODELS]),
+        *map(_of_model, catalogue.by_title(catalogue.models(text))[:MOST_MODELS]),
         *map(_of_kit, catalogue.kits(text).order_by("name")[:MOST_KITS]),
     ]
 

@@ -1,5 +1,6 @@
 """What the desk's endpoints share."""
 
+from collections.abc import Iterable
 from datetime import timedelta
 from typing import Any, cast
 
@@ -71,6 +72,12 @@ def documented(name: str, summary: str, answer: Any, body: Any = None, **more: A
         responses={**answers, **problems(404, 409)},
         **more,
     )
+
+
+def whole_list(
+    serializer: type[serializers.Serializer], rows: Iterable[object], status: int = 200
+) -> Response:
+    return Response({"results": serializer(rows, many=True).data, "next": None}, status)
 
 
 def optional_text(longest: int = 200) -> Text:

@@ -10,7 +10,7 @@ from rest_framework.response import Response
 from loans.actions.custody import hand_over, swap, take_back
 from loans.api.fields import Text
 from loans.api.shapes import LoanSerializer, shown
-from loans.desk.api.base import DeskView, documented, optional_text
+from loans.desk.api.base import DeskView, documented, optional_text, whole_list
 from loans.desk.api.shapes import CustodySerializer, DeskLoanSerializer, DowntimeSerializer
 from loans.desk.queries.counter import lines_of, loan_by_reference, unit_by_code, whereabouts
 from loans.models import Custody
@@ -57,8 +57,7 @@ class LoanUnitSerializer(serializers.Serializer):
 class LoanUnits(DeskView):
     @documented("loan_units", "A loan's units, a pool's included", LoanUnitSerializer(many=True))
     def get(self, request: Request, reference: str) -> Response:
-        lines = lines_of(loan_by_reference(reference))
-        return Response({"results": LoanUnitSerializer(lines, many=True).data, "next": None})
+        return whole_list(LoanUnitSerializer, lines_of(loan_by_reference(reference)))
 
 
 class ReturnSerializer(serializers.Serializer):
@@ -70,8 +69,7 @@ class ReturnSerializer(serializers.Serializer):
 class Returns(DeskView):
     @documented("take_back", "Take units back", CustodySerializer(many=True), ReturnSerializer)
     def post(self, request: Request) -> Response:
-        returned = take_back(self.actor, **self.valid(ReturnSerializer))
-        return Response({"results": CustodySerializer(returned, many=True).data, "next": None})
+        return whole_list(CustodySerializer, take_back(self.actor, **self.valid(ReturnSerializer)))
 
 
 class CodeSerializer(serializers.Serializer):

@@ -127,6 +127,7 @@ class DaysSerializer(serializers.Serializer):
 
 class UseSerializer(serializers.Serializer):
     model = serializers.CharField()
+    title = serializers.CharField(allow_blank=True)
     units = serializers.IntegerField()
     hand_overs = serializers.IntegerField()
     days_out = serializers.FloatField()
@@ -135,6 +136,7 @@ class UseSerializer(serializers.Serializer):
 
 class UnmetDemandSerializer(serializers.Serializer):
     model = serializers.CharField()
+    title = serializers.CharField(allow_blank=True)
     requests = serializers.IntegerField()
     units_short = serializers.IntegerField()
 

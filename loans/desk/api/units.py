@@ -10,7 +10,7 @@ from rest_framework.response import Response
 from approvals.api.base import Cursor
 from loans.actions import equipment as actions
 from loans.api.fields import Moment, Quantity, Text
-from loans.desk.api.base import DeskView, ModelName, UnitTag, documented, optional_text
+from loans.desk.api.base import DeskView, ModelName, UnitTag, documented, optional_text, whole_list
 from loans.desk.api.shapes import DowntimeSerializer
 from loans.desk.labels import label_address
 from loans.desk.queries import equipment
@@ -92,7 +92,7 @@ class AddUnits(DeskView):
     )
     def post(self, request: Request, id: int) -> Response:
         units = actions.add_units(self.actor, id, **self.valid(NewUnitsSerializer))
-        return Response({"results": StockUnitSerializer(units, many=True).data, "next": None}, 201)
+        return whole_list(StockUnitSerializer, units, 201)
 
 
 class PoolSerializer(serializers.Serializer):

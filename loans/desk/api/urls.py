@@ -1,6 +1,6 @@
 from django.urls import path
 
-from loans.desk.api import catalogue, counter, overview, rules, units
+from loans.desk.api import catalogue, counter, overview, people, rules, units
 from loans.desk.api.overview import report_view
 from loans.importing import api as importing
 
@@ -22,6 +22,8 @@ urlpatterns = [
     path("equipment/models/<int:id>/pool/", units.Pool.as_view(), name="pool"),
     path("equipment/units/", units.Units.as_view(), name="units"),
     path("equipment/units/<int:id>/", units.OneUnit.as_view(), name="unit"),
+    path("people/<path:username>/held/", people.Held.as_view(), name="held"),
+    path("people/<path:username>/deactivate/", people.Deactivation.as_view(), name="deactivate"),
     path("rules/", rules.Rules.as_view(), name="rules"),
     path("reports/use/", report_view("use", overview.UseSerializer), name="use"),
     path(

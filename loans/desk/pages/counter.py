@@ -84,14 +84,16 @@ def _act(request: Request, loan: Loan, form: CounterForm) -> str:
         said = ngettext(
             "%(count)d unit is handed over.", "%(count)d units are handed over.", len(tags)
         )
-    elif action == "take_back":
+        return said % {"count": len(tags)}
+    if action == "take_back":
         _take_back(request, loan, tags, given["condition"] or Custody.Condition.GOOD, given["note"])
-        said = ngettext(
-            "%(count)d unit is taken back.", "%(count)d units are taken back.", len(tags)
-        )
-    else:
-        raise ValidationError(_("Choose to hand over, take back or swap."))
-    return said % {"count": len(tags)}
+        return taken_back(len(tags))
+    raise ValidationError(_("Choose to hand over, take back or swap."))
+
+
+def taken_back(count: int) -> str:
+    said = ngettext("%(count)d unit is taken back.", "%(count)d units are taken back.", count)
+    return said % {"count": count}
 
 
 def _take_back(request: Request, loan: Loan, tags: list[str], condition: str, note: str) -> None:

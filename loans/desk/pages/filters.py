@@ -56,6 +56,12 @@ class StockFilter(UnitFilter):
 
 
 class TimelineFilter(UnitFilter):
+    idle = forms.TypedChoiceField(
+        label=_("Units"),
+        choices=[("", _("In use")), ("on", _("All"))],
+        coerce=bool,
+        required=False,
+    )
     first_day = forms.DateField(
         label=_("From"), required=False, widget=DateInput, validators=SENSIBLE_DAY
     )

@@ -50,6 +50,7 @@ def model(request: Request, pk: int) -> HttpResponse:
         template="desk/model.html",
         model=model,
         stock=stock,
+        holders=equipment.imported_holders(model) if model.pooled else {},
         page=paginate(
             request, equipment.with_standing(equipment.units(model=pk)), "folded", size=25
         ),

@@ -50,13 +50,19 @@ def report(request: Request, name: str = "use") -> HttpResponse:
         "more": len(rows) > LISTED,
     }
     if name == "use":
-        context["chart"] = [(row[0], row[3]) for row in rows[:CHARTED] if row[2] or row[3]]
-        context["by_day"] = _columns(queries.hand_overs_by_day(days))
+        context["chart"] = _bars(name, rows, "days_out")
+        by_day = queries.hand_overs_by_day(days)
+        context["by_day"] = any(count for _day, count in by_day) and _columns(by_day)
     elif name == "overdue":
         context["chart"] = rows and queries.overdue_by_age()
     else:
-        context["chart"] = [(row[0], row[1]) for row in rows[:CHARTED]]
+        context["chart"] = _bars(name, rows, "requests")
     return render(request, "desk/reports.html", context, status=400 if form.errors else 200)
+
+
+def _bars(name: str, rows: list[queries.Row], figure: str) -> list[tuple[str, float]]:
+    first = [dict(zip(REPORTS[name].columns, row, strict=True)) for row in rows[:CHARTED]]
+    return [(row["title"] or row["model"], row[figure]) for row in first if row[figure]]
 
 
 def _cells(name: str, row: queries.Row) -> list[tuple[object, object, bool]]:

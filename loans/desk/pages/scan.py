@@ -10,7 +10,7 @@ from django.views.decorators.http import require_safe
 from approvals.web import REFUSALS, show_refusal
 from loans.access import require_desk
 from loans.actions.custody import take_back
-from loans.desk.pages.counter import CounterForm
+from loans.desk.pages.counter import CounterForm, taken_back
 from loans.desk.queries.counter import open_loans_like, tag_in, unit_by_code
 from loans.desk.queries.today import latest_returns
 from loans.desk.web import Request, desk_page
@@ -43,8 +43,11 @@ def returns(request: Request) -> HttpResponse:
             if form.is_valid():
                 condition = form.cleaned_data["condition"] or Custody.Condition.GOOD
                 tags = form.tags()
-                if take_back(request.user, tags, condition, form.cleaned_data["note"]):
-                    messages.success(request, _("%(tag)s is taken back.") % {"tag": tags[0]})
+                back = take_back(request.user, tags, condition, form.cleaned_data["note"])
+                if len(back) > 1:
+                    messages.success(request, taken_back(len(back)))
+                elif back:
+                    messages.success(request, _("%(tag)s is taken back.") % {"tag": back[0].unit})
                 else:
                     messages.warning(request, _("%(tag)s was not out.") % {"tag": tags[0]})
                 return redirect("desk:returns")

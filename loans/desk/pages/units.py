@@ -16,7 +16,7 @@ from loans.desk.labels import label_address, qr_code
 from loans.desk.pages.counter import CounterForm
 from loans.desk.pages.filters import LabelFilter, StockFilter
 from loans.desk.queries import equipment
-from loans.desk.queries.counter import whereabouts
+from loans.desk.queries.counter import could_stand_in_for, whereabouts
 from loans.desk.web import Request, desk_page, form_page, posted, press
 from loans.models import Unit
 from loans.threats import threats
@@ -52,6 +52,7 @@ def unit(request: Request, pk: int) -> HttpResponse:
         unit=unit,
         where=where,
         threats=threats(unit=unit) if where.bookings and (where.downtimes or where.custody) else [],
+        stand_in=[] if where.custody or where.is_out_of_service else could_stand_in_for(unit),
         history=equipment.history(unit)[:10],
         standing=where.standing,
         counter=CounterForm(auto_id="return_%s"),

@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from urllib.parse import parse_qs
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import Http404
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -128,6 +128,25 @@ class Whereabouts:
         loan = self.bookings[0]
         is_near = loan.starts_at is not None and loan.starts_at <= timezone.now() + EARLY_PICK_UP
         return loan if loan.state in BOOKED and is_near else None
+
+
+def could_stand_in_for(unit: Unit) -> list[Loan]:
+    """Bookings that can be collected now and ask for any unit of this one's model."""
+    now = timezone.now()
+    waiting = Claim.objects.filter(
+        ~Exists(Custody.objects.filter(unit=OuterRef("unit"), loan=OuterRef("loan"))),
+        unit__model=unit.model_id,
+        period__overlap=(now, now + EARLY_PICK_UP),
+    )
+    loans = Loan.objects.filter(
+        pk__in=waiting.values("loan"), state__in=BOOKED, cancel_asked_at=None, ends_at__gt=now
+    )
+    others = loans.exclude(unit_ids__contains=[unit.pk]).select_related("borrower")
+    return [
+        loan
+        for loan in others.order_by("starts_at")[:5]
+        if any(item["model_id"] == unit.model_id and "tag" not in item for item in loan.items)
+    ]
 
 
 def whereabouts(unit: Unit) -> Whereabouts:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from django.contrib.postgres.aggregates import ArrayAgg
 from django.db.models import Count, Exists, OuterRef, Prefetch, Q, QuerySet
 from django.db.models.functions import Lower
 from django.utils import timezone
@@ -47,6 +48,12 @@ def _out() -> QuerySet[Custody]:
 
 def _down() -> QuerySet[Downtime]:
     return Downtime.objects.filter(period__contains=timezone.now())
+
+
+def imported_holders(model: EquipmentModel) -> list[tuple[str, list[str]]]:
+    """Who an imported file said has some of a model, each with the tags of those units."""
+    out = _out().filter(unit__model=model, loan=None).values_list("holder_name")
+    return list(out.annotate(tags=ArrayAgg("unit__tag", order_by="unit")).order_by("holder_name"))
 
 
 def history(unit: Unit) -> QuerySet[Custody]:

@@ -68,13 +68,19 @@ def use_per_model(days: Days) -> list[Row]:
             WHERE out_at < %(end)s AND (back_at > %(start)s OR back_at IS NULL)
               AND loan_id IS NOT NULL AND since < till
             GROUP BY 1
-        ), stock AS (SELECT model_id, count(*) AS units FROM loans_unit GROUP BY 1)
-        SELECT model.name, units, coalesce(lent, 0),
+        ), stock AS (
+            SELECT model_id, count(*) AS units FROM loans_unit unit
+            WHERE NOT EXISTS (
+                SELECT FROM loans_downtime WHERE unit_id = unit.id AND cause IN ('lost', 'retired')
+                AND upper_inf(period) AND lower(period) <= %(start)s)
+            GROUP BY 1
+        )
+        SELECT model.name, model.title, units, coalesce(lent, 0),
                round(coalesce(out / 86400, 0)::numeric, 1)::float,
                round(coalesce(100 * out / units / date_part('epoch', till - since), 0))::int
         FROM stock JOIN loans_equipmentmodel model ON model.id = stock.model_id
         LEFT JOIN use USING (model_id), bounds
-        ORDER BY 4 DESC, 3 DESC, 1
+        ORDER BY 5 DESC, 4 DESC, 1
         """,
         start=start,
         end=min(end, timezone.now()),
@@ -86,14 +92,14 @@ def unmet_demand(days: Days) -> list[Row]:
     start, end = days.period
     return _fetch(
         """
-        SELECT model.name, count(*), sum(missing)::int FROM (
+        SELECT model.name, model.title, count(*), sum(missing)::int FROM (
             SELECT short.model_id, max(wanted - free) AS missing
             FROM orchestration_auditentry,
                  jsonb_to_recordset(data->'short') AS short(model_id bigint, wanted int, free int)
             WHERE code = 'loan.unavailable' AND at >= %(start)s AND at < %(end)s
             GROUP BY short.model_id, reference
         ) asked JOIN loans_equipmentmodel model ON model.id = asked.model_id
-        GROUP BY 1 ORDER BY 2 DESC, 3 DESC, 1
+        GROUP BY model.id ORDER BY 3 DESC, 4 DESC, 1
         """,
         start=start,
         end=end,
@@ -149,16 +155,22 @@ REPORTS = {
         _("Use per model"),
         {
             "model": _("Model"),
+            "title": _("Title"),
             "units": _("Units"),
             "hand_overs": _("Times lent"),
             "days_out": _("Days out"),
-            "percent_in_use": _("Percent of the time"),
+            "percent_in_use": _("Percent in use"),
         },
         use_per_model,
     ),
     "unmet-demand": Report(
         _("Unmet demand"),
-        {"model": _("Model"), "requests": _("Requests"), "units_short": _("Units short")},
+        {
+            "model": _("Model"),
+            "title": _("Title"),
+            "requests": _("Requests"),
+            "units_short": _("Units short"),
+        },
         unmet_demand,
     ),
     "overdue": Report(

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from itertools import groupby, pairwise
 
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils.translation import gettext_lazy as _
 
-from loans.availability import Span, busy_spans
+from loans.availability import Span, busy_spans, free_units
 from loans.desk.queries.days import midnight
-from loans.models import Loan, Unit
+from loans.models import Custody, DeskRules, Loan, Unit
 from loans.states import IN_FLIGHT
 
 KINDS = {
@@ -18,7 +19,8 @@ KINDS = {
     "unconfirmed": (_("Not confirmed"), "warning"),
     "out": (_("Out"), "success"),
     "overdue": (_("Overdue"), "danger"),
-    "out_of_service": (_("Out of service"), "neutral"),
+    "returned": (_("Returned"), "neutral"),
+    "out_of_service": (_("Out of service"), "warning"),
 }
 
 
@@ -47,9 +49,25 @@ class Lane:
     cells: list[tuple[int, list[Bar]]]
 
 
+def in_use(units: QuerySet[Unit], first_day: date, days: int) -> QuerySet[Unit]:
+    """Those whose lanes would not be empty."""
+    start, end = midnight(first_day), midnight(first_day, days)
+    free = free_units(start, end, rules=DeskRules()).filter(pk=OuterRef("pk"))
+    return units.filter(~Exists(free) | Exists(_returned(start, end).filter(unit=OuterRef("pk"))))
+
+
+def _returned(start: datetime, end: datetime) -> QuerySet[Custody]:
+    return Custody.objects.filter(back_at__gt=start, out_at__lt=end, loan__isnull=False)
+
+
 def lanes(units: Sequence[Unit], first_day: date, days: int) -> list[Lane]:
     edges = [midnight(first_day, offset) for offset in range(days + 1)]
-    spans = busy_spans([unit.pk for unit in units], edges[0], edges[-1])
+    ids = [unit.pk for unit in units]
+    past = _returned(edges[0], edges[-1]).filter(unit__in=ids).order_by("out_at")
+    spans = [
+        *(Span(c.unit_id, c.out_at, c.back_at, "returned", c.loan_id) for c in past),
+        *busy_spans(ids, edges[0], edges[-1]),
+    ]
     named = Loan.objects.filter(pk__in={span.loan_id for span in spans if span.loan_id})
     fields = ("pk", "reference", "state", "borrower__name", "borrower__username")
     loans = {pk: rest for pk, *rest in named.values_list(*fields)}
@@ -66,7 +84,9 @@ def _bar(span: Span, loan: list[str] | None) -> Bar:
         kind = "out_of_service" if span.cause == "downtime" else "out"
         return Bar(kind, span.starts_at, span.ends_at)
     reference, state, name, username = loan
-    if span.cause == "custody":
+    if span.cause == "returned":
+        kind = "returned"
+    elif span.cause == "custody":
         kind = "out" if span.ends_at else "overdue"
     else:
         kind = "unconfirmed" if state in IN_FLIGHT else "booked"

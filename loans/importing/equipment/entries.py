@@ -3,11 +3,13 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass
+from statistics import median
 
 from django.utils.translation import gettext as _
 
 from loans.importing import cells
 from loans.importing.equipment import meaning
+from loans.importing.fields import EQUIPMENT
 from loans.importing.report import BadFile, BadRow, DateOrder, Options, Report
 from loans.importing.tables import MAX_ROWS, Row
 from loans.tags import MAX_POOL
@@ -36,6 +38,7 @@ def entries_of(rows: list[Row], options: Options, report: Report) -> list[Entry]
     )
     if options.separate_makers:
         _separate_makers(rows)
+    _note_lone_names(rows, report)
     entries: list[Entry] = []
     first_row: dict[str, int] = {}
     statuses = set()
@@ -69,22 +72,47 @@ def _units(row: Row, order: DateOrder) -> list[Entry]:
         )
     if MANGLED_NUMBER.fullmatch(values.get("serial", "")):
         values["serial"] = ""
-    if values.get("bookable"):
-        cells.yes_or_no(values["bookable"])
     if values.get("due"):
         values["due"] = cells.day(values["due"], order).isoformat()
     typed = values.pop("quantity", "")
     quantity = cells.count(typed) if typed else 1
     if quantity > MAX_POOL:
         raise BadRow(_("A pool holds at most %(limit)d units.") % {"limit": MAX_POOL})
-    if quantity == 1:
-        return [Entry(row.number, values, tag, pooled=False)]
     if quantity == 0:
         return [Entry(row.number, values, tag, pooled=True, empty=True)]
+    shares = _shares(values, quantity) if quantity > 1 else [values]
+    if bookable := shares[0].get("bookable"):
+        cells.yes_or_no(bookable, EQUIPMENT["bookable"].label)
     return [
-        Entry(row.number, values, f"{tag}/{number}" if tag and number > 1 else tag, pooled=True)
-        for number in range(1, quantity + 1)
+        Entry(row.number, share, f"{tag}/{number}" if tag and number > 1 else tag, quantity > 1)
+        for number, share in enumerate(shares, 1)
     ]
+
+
+def _shares(values: dict[str, str], quantity: int) -> list[dict[str, str]]:
+    """Each unit's values. On a pool's row, a number under "Checked out" is how many are out."""
+    if not (out := values.get("holder", "")).isdecimal() or int(out) > quantity:
+        return [values] * quantity
+    absent, present = {**values, "holder": "yes"}, {**values, "holder": "", "due": ""}
+    return [absent] * int(out) + [present] * (quantity - int(out))
+
+
+def _note_lone_names(rows: list[Row], report: Report) -> None:
+    """In a table of full rows, one that starts with a name and stops is often a subheading."""
+    if report.columns[0].field not in ("name", "model"):
+        return
+    filled = [sum(map(bool, row.values.values())) for row in rows]
+    if rows and median(filled) > 2:
+        for row, count in zip(rows, filled, strict=True):
+            if count == 1 and (name := row.values[report.columns[0].field]):
+                report.add_note(
+                    row.number,
+                    _(
+                        "The row holds only “%(name)s”, and is read as a unit. "
+                        "If it is a heading or a note, remove it."
+                    )
+                    % {"name": name},
+                )
 
 
 def _require_new_tags(units: list[Entry], first_row: dict[str, int]) -> None:

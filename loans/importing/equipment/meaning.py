@@ -14,12 +14,19 @@ Cause = Downtime.Cause
 READY = keywords(
     "ready to deploy, ready, deployable, available, in stock, in storage, storage, stock, active,"
     "in service, ok, good, fair, excellent, new, used, working, functional, operational, free, in,"
-    "spare, checked in, returned, yes, متاح, متوفر, جاهز, جيد"
+    "spare, checked in, returned, yes, idle, unused, not in use, unassigned, on shelf,"
+    "on the shelf, in store, in inventory, like new, very good, متاح, متوفر, جاهز, جيد"
 )
 OUT = keywords(
     "deployed, checked out, out, in use, on loan, loaned, lent, borrowed, assigned, issued,"
-    "in custody, overdue, معار, قيد الاستخدام"
+    "in custody, overdue, ready to deploy deployed, معار, قيد الاستخدام"
 )
+# What people write under "Assigned to" for a unit that is in.
+NOBODY = NO + keywords(
+    "unassigned, not assigned, nobody, no one, vacant, available, spare, in stock, stock,"
+    "in storage, storage, returned, متاح, لا أحد"
+)
+UNHARMED = re.compile(r"\b(un|not |no )(damaged|broken|defect)|\brepaired\b", re.IGNORECASE)
 # Looked for inside the words, as in "Broken - Not Fixable" or "Lost/Stolen".
 CAUSES = {
     Cause.LOST: keywords("lost, stolen, missing, مفقود, مسروق"),
@@ -41,7 +48,7 @@ def holder(values: Values) -> str | None:
     """Who has the unit: None if it is in, and "" if it is out with nobody named."""
     named = values.get("holder", "")
     ticked = keyword(named) in YES
-    if ticked or keyword(named) in NO:
+    if ticked or keyword(named) in NOBODY:
         named = ""
     full_name = f"{values.get('holder_first_name', '')} {values.get('holder_last_name', '')}"
     name = named or full_name.strip() or values.get("holder_username") or values.get("holder_email")
@@ -86,5 +93,5 @@ def _status_parts(values: Values) -> list[str]:
 def _cause(words: str) -> str | None:
     if not words:
         return None
-    text = keyword(re.sub(r"(?i)\b(un|not )(damaged|broken)\b|\brepaired\b", "", words))
+    text = keyword(UNHARMED.sub("", words))
     return next((cause for cause, signs in CAUSES.items() if any(s in text for s in signs)), None)

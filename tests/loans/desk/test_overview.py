@@ -95,7 +95,7 @@ def test_unmet_demand_counts_a_loan_once_however_often_it_tried(api, cast):
     loan = ask(cast.owner, {"model": "EOS 90D", "quantity": 5})
     settled(revise(cast.owner, loan.reference, Ask(ends_at=at(4))))
     assert api.get("reports/unmet-demand/").json()["results"] == [
-        {"model": "EOS 90D", "requests": 1, "units_short": 3}
+        {"model": "EOS 90D", "title": "Canon EOS 90D DSLR Camera", "requests": 1, "units_short": 3}
     ]
 
 

@@ -104,3 +104,11 @@ def test_a_waiting_request_follows_the_new_supervisor(cast, shelf):
     loan = ask(cast.owner)
     saved("Username,Supervisor\nowner,other_supervisor\n")
     assert reviewers_of(settled(loan).request.proposal) == [cast.other_supervisor]
+
+
+def test_an_address_pasted_from_a_mail_program_is_read(database):
+    saved("Name,Email\nAmal,Amal Haddad <amal@example.org>\nBo,mailto:bo@example.org\n")
+    assert {person.username for person in Person.objects.all()} == {
+        "amal@example.org",
+        "bo@example.org",
+    }

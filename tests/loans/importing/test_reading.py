@@ -53,6 +53,33 @@ def test_one_foreign_word_at_the_end_of_a_long_file_survives(database, word, enc
     assert Unit.objects.get(tag="LAST").location == word
 
 
+def test_a_code_page_is_named_with_what_it_gives_and_can_be_overruled(database):
+    data = "Asset Tag,Name\nA,Tripod\nB,Камера\n".encode("cp1251")
+    (note,) = load(data, preview=True).notes
+    assert note.row == 3 and "name its encoding" in note.message
+    assert not saved(data, encoding="cp1251").notes and stock()[1][1] == "Камера"
+
+
+def test_a_row_that_may_be_a_subheading_is_pointed_out(database):
+    report = load("Name,Tag,Room\nCAMERAS,,\nCanon,C1,Store\nNikon,C2,Store\n", preview=True)
+    assert [note.row for note in report.notes] == [2]
+
+
+def test_a_number_checked_out_of_a_pool_leaves_the_rest_free(database):
+    text = "Name,Qty,Checked out\nHDMI cable,4,1\nUSB cable,2,0\nBattery,3,2\n"
+    saved(text)
+    out = Custody.objects.filter(back_at=None).values_list("unit__name", flat=True)
+    assert sorted(out.all()) == ["Battery", "Battery", "HDMI cable"]
+    assert saved(text).unchanged == 9
+    saved(text.replace("3,2", "3,1"))
+    assert sorted(out.all()) == ["Battery", "HDMI cable"] and Unit.objects.count() == 9
+
+
+def test_words_for_nobody_and_for_no_fault_leave_a_unit_free(database):
+    saved("Tag,Name,Assigned to,Condition,Status\nA,Mic,Unassigned,No defects,Not in use\n")
+    assert not Custody.objects.exists() and not Unit.objects.get().downtimes.exists()
+
+
 def test_arabic_headings_and_digits_are_read(database):
     saved("الاسم;الفئة;الكمية\n\u200fكابل;كابلات;٣\n")
     assert [row[1:3] for row in stock()] == [["كابل", "كابلات"]] * 3
