@@ -79,6 +79,7 @@ class Kind:
     evidence: Callable[[Proposal], dict[str, Any]] | None = None
     # The same evidence as JSON, for the API.
     evidence_data: Callable[[Proposal], dict[str, Any]] | None = None
+    # Before it is cleaned, the form is given the version in question as its `proposal`.
     suggestion_form: type[Form] | None = None
     # Raises ValidationError. A kind without it takes no `latest_return`, which nothing would check.
     check_conditions: Callable[[Proposal, dict[str, Any]], object] | None = None

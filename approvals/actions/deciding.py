@@ -150,7 +150,8 @@ def _checked_suggestion(
     form_class = case.kind.suggestion_form
     if form_class is None or decision.verdict != Verdict.REQUEST_CHANGES:
         raise ValidationError({"suggestion": _("Values cannot be suggested with this decision.")})
-    form = form_class(suggestion)
+    form: Any = form_class(suggestion)
+    form.proposal = decision.proposal
     if set(suggestion) - set(form.fields):
         message = _("Only these can be suggested: %(names)s.") % {"names": ", ".join(form.fields)}
         raise ValidationError({"suggestion": message})

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -70,9 +70,7 @@ def evidence(proposal: Proposal) -> dict[str, Any]:
         }
         for item in content["items"]
     ]
-    overdue = Loan.objects.filter(
-        borrower=loan.borrower_id, state=State.ON_LOAN, ends_at__lte=timezone.now()
-    )
+    overdue = _overdue([loan.borrower_id])
     return {
         "stock": stock,
         "short": any(line["free"] < line["wanted"] for line in stock),
@@ -82,6 +80,11 @@ def evidence(proposal: Proposal) -> dict[str, Any]:
         "content": content,
         "waiting": proposal.review.status == "open",
     }
+
+
+def _overdue(borrower_ids: Sequence[int]) -> QuerySet[Loan]:
+    out = Loan.objects.filter(borrower__in=borrower_ids, state=State.ON_LOAN)
+    return out.filter(ends_at__lte=timezone.now())
 
 
 def evidence_data(proposal: Proposal) -> dict[str, Any]:
@@ -105,11 +108,13 @@ def _competing(loan: Loan, period: Period, model_ids: Sequence[int]) -> list[Loa
         ends_at__gt=period[0],
         starts_at__lt=period[1],
     )
-    return list(waiting.exclude(loan=loan).select_related("loan").order_by("pk")[:MOST_SHOWN])
+    return list(
+        waiting.exclude(loan=loan).select_related("loan__borrower").order_by("pk")[:MOST_SHOWN]
+    )
 
 
 def clashes(proposals: Sequence[Proposal]) -> list[str]:
-    """Where approving all of these would ask for more than is free."""
+    """Where approving all of these would ask for more than is free, and who is overdue."""
     rules, warnings = current_rules(), {}
     loans = {
         loan.reference: loan
@@ -142,7 +147,11 @@ def clashes(proposals: Sequence[Proposal]) -> list[str]:
                     "loans": ", ".join(sorted(wants)),
                     "free": available,
                 }
-    return list(warnings.values())
+    late = Person.objects.filter(
+        pk__in=_overdue([loan.borrower_id for loan in loans.values()]).values("borrower")
+    )
+    overdue = [_("%(name)s has an overdue loan.") % {"name": name} for name in late.order_by("pk")]
+    return [*warnings.values(), *overdue]
 
 
 def _wanted(proposal: Proposal, field: str, value: int) -> int:

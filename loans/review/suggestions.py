@@ -5,6 +5,7 @@ from typing import Any
 
 from django import forms
 from django.core.exceptions import ValidationError
+from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
 from approvals.conditions import time_of
@@ -13,39 +14,49 @@ from approvals.queries import decisions_of
 from approvals.web import DateTimeInput
 from loans.models import EquipmentModel, LoanRequest
 from loans.review.evidence import period_of
-from loans.terms import MAX_QUANTITY, Ask, as_asked, named_like
+from loans.terms import MAX_QUANTITY, Ask, as_asked, named_like, quantities
 
 
 class SuggestionForm(forms.Form):
     starts_at = forms.DateTimeField(label=_("Start"), required=False, widget=DateTimeInput)
     ends_at = forms.DateTimeField(label=_("End"), required=False, widget=DateTimeInput)
-    model = forms.CharField(label=_("Model"), required=False, max_length=200)
     quantity = forms.IntegerField(
-        label=_("Quantity of that model"),
-        help_text=_("0 leaves it out. A model that the request lacks is added."),
+        label=_("Quantity"),
+        help_text=_("0 leaves the model out."),
         required=False,
         min_value=0,
         max_value=MAX_QUANTITY,
     )
+    model = forms.CharField(
+        label=_("Of which model"),
+        help_text=_("Part of its name will do. Leave it empty if the request has only one."),
+        required=False,
+        max_length=200,
+    )
+    proposal: Proposal | None = None
 
     def clean_model(self) -> str:
-        name = self.cleaned_data["model"]
-        if not name:
+        """An exact name, else the one line of the request that fits, else the one model."""
+        name, models = self.cleaned_data["model"], EquipmentModel.objects.all()
+        if not name and self.cleaned_data.get("quantity") is None:
             return ""
-        models = EquipmentModel.objects.all()
-        model = named_like(models, "name", name) or models.filter(title__iexact=name).first()
-        if model is None:
+        if name and (exact := named_like(models, "name", name)):
+            return exact.name
+        fitting = models.filter(Q(name__icontains=name) | Q(title__icontains=name))
+        asked = quantities(self.proposal.content["items"]) if self.proposal else ()
+        found = fitting.filter(pk__in=asked)[:2] or fitting[:2]
+        if len(found) > 1:
+            raise ValidationError(_("More than one model fits. Say which one you mean."))
+        if not found:
             raise ValidationError(_("The catalogue has no model of that name."))
-        return model.name
+        return found[0].name
 
     def clean(self) -> None:
         start, end = self.cleaned_data.get("starts_at"), self.cleaned_data.get("ends_at")
         if start and end and end <= start:
             self.add_error("ends_at", _("The end must come after the start."))
-        if "model" in self.cleaned_data and "quantity" in self.cleaned_data:
-            has_model, quantity = bool(self.cleaned_data["model"]), self.cleaned_data["quantity"]
-            if has_model != (quantity is not None):
-                self.add_error("quantity", _("Give both a model and its quantity, or neither."))
+        if self.cleaned_data.get("model") and self.cleaned_data.get("quantity", 0) is None:
+            self.add_error("quantity", _("Say how many of that model."))
 
 
 def suggested_ask(request: LoanRequest) -> Ask | None:

@@ -169,6 +169,27 @@ def test_accepted_suggestions_become_the_requesters_own_version(cast):
     assert approve(loan).state == "confirmed"
 
 
+@pytest.mark.parametrize(
+    ("asked", "suggestion", "expected"),
+    [
+        (["HDMI 5m"], {"quantity": 2}, {"HDMI 5m": 2}),
+        (["EOS 90D", "MK190X3"], {"model": "tripod", "quantity": 0}, {"EOS 90D": 1}),
+        (["EOS 90D"], {"model": "hdmi", "quantity": 2}, {"EOS 90D": 1, "HDMI 5m": 2}),
+    ],
+)
+def test_a_reviewer_need_not_spell_out_the_model(cast, asked, suggestion, expected):
+    loan = ask(cast.owner, *asked)
+    give(loan, "request_changes", suggestion=suggestion)
+    loan = settled(accept_suggestion(cast.owner, loan.reference))
+    assert {item["model"]: item["quantity"] for item in loan.items} == expected
+
+
+def test_a_suggested_quantity_that_could_mean_two_models_is_refused(cast):
+    loan = ask(cast.owner, "EOS 90D", "MK190X3")
+    with pytest.raises(ValidationError, match="More than one model"):
+        give(loan, "request_changes", suggestion={"quantity": 2})
+
+
 def test_an_expired_request_cannot_come_back_beside_a_new_one(cast):
     old = ask(cast.owner, "MK190X3", start=at(2), end=at(3))
     with time_machine.travel(at(4)):
