@@ -1,6 +1,7 @@
 """Tools for tuning, which work on the desk in LENDWRIGHT_HOME."""
 
 import argparse
+import json
 import os
 
 import django
@@ -10,6 +11,8 @@ def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks.desk", description=__doc__)
     tools = parser.add_subparsers(dest="tool", required=True)
     tools.add_parser("generate", help="fill an empty desk").add_argument("loans", type=int)
+    tools.add_parser("credentials", help="headers that sign in as each role, as JSON")
+    tools.add_parser("addresses", help="every GET with its headers and query count, as JSON")
     pages = tools.add_parser("pages", help="CPU time and queries of every GET, worst first")
     pages.add_argument("only", nargs="?", default="", help="a pattern for URL names, as ^desk:")
     pages.add_argument("--repeats", type=int, default=5)
@@ -21,10 +24,15 @@ def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "lendwright.settings"
     os.environ["LENDWRIGHT_LOG_LEVEL"] = "error"
     django.setup()
-    from benchmarks.desk import generate, tuning
+    from benchmarks.desk import reads, tuning
+    from benchmarks.desk.data.generate import generate
 
     if options.tool == "generate":
-        generate.generate(options.loans)
+        generate(options.loans)
+    elif options.tool == "credentials":
+        print(json.dumps(reads.everyones_credentials()))
+    elif options.tool == "addresses":
+        print(json.dumps(tuning.addresses()))
     else:
         tuning.report(options.only, options.repeats, options.sql)
 

@@ -19,7 +19,7 @@ from django.urls import NoReverseMatch, Resolver404, URLPattern, get_resolver, r
 from django.utils import timezone
 
 from approvals.console.queues import BUILT_IN
-from benchmarks.desk import sheets
+from benchmarks.desk.data import sheets
 from lendwright.accounts import invitations, tokens
 from loans import feed
 from loans.desk.queries.reports import REPORTS
@@ -74,6 +74,15 @@ def credentials(username: str, api: bool) -> dict[str, str]:
     browser = Client()
     browser.force_login(person)
     return {"Cookie": f"sessionid={browser.cookies['sessionid'].value}"}
+
+
+def everyones_credentials() -> dict[str, dict[str, str]]:
+    """A token and a session for each role, and a token for each of the supervisor's team."""
+    team = Person.objects.filter(supervisor__username="supervisor", role="staff")
+    tokens = {
+        f"{name} token": credentials(name, True) for name in [*ROLES, *(p.username for p in team)]
+    }
+    return tokens | {f"{name} session": credentials(name, False) for name in ROLES}
 
 
 def discover(only: str = "") -> tuple[list[Read], list[str]]:

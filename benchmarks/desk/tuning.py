@@ -3,12 +3,11 @@
 import statistics
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from django.core.signals import request_finished
-from django.db import close_old_connections, connection
+from django.db import connection
 
 from benchmarks.desk.reads import Read, discover
 
@@ -47,8 +46,19 @@ def cost_of(read: Read) -> Cost:
     return cost
 
 
+def addresses() -> dict[str, Any]:
+    """What a client in another process needs, to time the reads through HTTP."""
+    reads, unread = discover()
+    listed = [
+        asdict(read)
+        | {"headers": read.headers(), "is_export": read.is_export}
+        | {"queries": None if read.is_export else len(cost_of(read).queries)}
+        for read in reads
+    ]
+    return {"reads": listed, "unread": unread}
+
+
 def report(only: str, repeats: int, sql: bool) -> None:
-    request_finished.disconnect(close_old_connections)
     reads, unread = discover(only)
     costs = {
         read: sorted(

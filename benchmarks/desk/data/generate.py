@@ -17,9 +17,9 @@ from django.test import override_settings
 from django.utils import timezone
 
 from approvals.actions import decide
-from benchmarks.desk import sheets
-from benchmarks.desk.moulds import Foundry, Mould
-from benchmarks.desk.stories import LINES
+from benchmarks.desk.data import sheets
+from benchmarks.desk.data.moulds import Foundry, Mould
+from benchmarks.desk.data.stories import LINES
 from lendwright.sample_service.client import SampleService
 from loans.actions import requests
 from loans.importing.run import import_file

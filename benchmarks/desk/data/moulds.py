@@ -16,7 +16,7 @@ from django.core.management.color import no_style
 from django.db import connection
 
 from approvals.models import Notice
-from benchmarks.desk.stories import STORIES, Stage
+from benchmarks.desk.data.stories import STORIES, Stage
 
 OUR_APPS = {"loans", "approvals", "orchestration"}
 # While a story plays, each table's ids start at a number that shows which table they are from.

@@ -1,0 +1,1 @@
+"""Generated desks of any size."""
