@@ -14,6 +14,8 @@ from orchestration.results import ResponseStream
 if TYPE_CHECKING:
     from orchestration.built import FunctionalWorkflow
 
+_WORKFLOW_OPTIONS = {"responses", "checkpoint_id", "checkpoint_storage", "durability"}
+
 
 @dataclass
 class AgentResponse:
@@ -110,7 +112,11 @@ class FunctionalWorkflowAgent:
         session: AgentSession | None = None,
         **options: Any,
     ) -> Any:
-        """An awaitable AgentResponse, or a stream of messages. Options go to the workflow."""
+        """An awaitable AgentResponse, or a stream of messages.
+
+        Options that a workflow knows go to it. Those meant for other kinds of agent are ignored.
+        """
+        options = {name: options[name] for name in options.keys() & _WORKFLOW_OPTIONS}
         response = AgentResponse([])
         updates = self._respond(messages, stream, session or self._session, options, response)
         replies = ResponseStream(updates, lambda _: response)

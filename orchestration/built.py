@@ -6,7 +6,7 @@ from collections.abc import AsyncGenerator, Awaitable, Callable, Coroutine, Mapp
 from contextlib import suppress
 from dataclasses import dataclass
 from time import time
-from typing import TYPE_CHECKING, Any, Literal, overload
+from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack, overload
 from uuid import UUID
 
 from orchestration import statuses
@@ -36,6 +36,15 @@ Stream = ResponseStream[Event, WorkflowRunResult]
 
 # With no worker to hand it to, a run sits out this much of `ctx.park(until=...)` in one call.
 PARK_IN_PLACE_SECONDS = 30
+
+
+class RunOptions(TypedDict, total=False):
+    responses: Mapping[str, Any] | None
+    checkpoint_id: str | None
+    checkpoint_storage: CheckpointStorage | None
+    include_status_events: bool
+    durability: Durability | None
+    session_context: SessionContext | None
 
 
 @dataclass(slots=True)
@@ -71,10 +80,12 @@ class FunctionalWorkflow:
         return self._journal.lease.run_id if self._journal else None
 
     @overload
-    def run(self, message: Any = None, *, stream: Literal[True], **options: Any) -> Stream: ...
+    def run(
+        self, message: Any = None, *, stream: Literal[True], **options: Unpack[RunOptions]
+    ) -> Stream: ...
     @overload
     def run(
-        self, message: Any = None, *, stream: Literal[False] = False, **options: Any
+        self, message: Any = None, *, stream: Literal[False] = False, **options: Unpack[RunOptions]
     ) -> Coroutine[Any, Any, WorkflowRunResult]: ...
     def run(
         self,
@@ -87,7 +98,6 @@ class FunctionalWorkflow:
         include_status_events: bool = False,
         durability: Durability | None = None,
         session_context: SessionContext | None = None,
-        **agent_options: Any,
     ) -> Any:
         """Begin with a message, go on with responses, or restore a checkpoint."""
         check_durability(durability)
@@ -127,7 +137,6 @@ class FunctionalWorkflow:
         *,
         description: str | None = None,
         context_providers: Sequence[ContextProvider] | None = None,
-        **agent_options: Any,
     ) -> FunctionalWorkflowAgent:
         return FunctionalWorkflowAgent(
             self, name=name, description=description, context_providers=context_providers
@@ -150,7 +159,8 @@ class FunctionalWorkflow:
 
     async def _run(self, request: _Request, emit: Listener) -> None:
         outer = current_scope.get()
-        if outer and request.is_new and request.storage is self._storage is None:
+        storage = self._storage if request.storage is None else request.storage
+        if outer and request.is_new and outer.execution.journal.shares(storage):
             return await self._run_inside(outer, request, emit)
         if self._running:
             raise RuntimeError(
@@ -159,7 +169,7 @@ class FunctionalWorkflow:
             )
         self._running = True
         try:
-            live_message = await self._prepare(request)
+            live_message = await self._prepare(request, storage)
             emit(WorkflowEvent("started"))
             emit(WorkflowEvent.status(WorkflowRunState.IN_PROGRESS))
             if self._last is None:
@@ -182,9 +192,10 @@ class FunctionalWorkflow:
             emit(WorkflowEvent("output", output, executor_id=self.name))
         emit(WorkflowEvent.status(WorkflowRunState.IDLE))
 
-    async def _prepare(self, request: _Request) -> tuple[Any, ...]:
+    async def _prepare(
+        self, request: _Request, storage: CheckpointStorage | None
+    ) -> tuple[Any, ...]:
         """Leaves the instance as it was if the request is refused."""
-        storage = self._storage if request.storage is None else request.storage
         if request.is_new:
             if self._journal and self._journal.history.pending():
                 logger.warning("Workflow %r begins anew while requests are pending.", self.name)

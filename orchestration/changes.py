@@ -23,7 +23,13 @@ from orchestration.storage.database import DatabaseCheckpointStorage
 from orchestration.values.codec import Codec
 from orchestration.workers.nudges import nudger
 
-_READY = {"status": statuses.READY, "due_at": Now(), "reason": "", "detail": "", "crashes": 0}
+_READY: dict[str, Any] = {
+    "status": statuses.READY,
+    "due_at": Now(),
+    "reason": "",
+    "detail": "",
+    "crashes": 0,
+}
 
 
 def locked(run_id: UUID) -> Run:

@@ -151,10 +151,9 @@ class RunContext:
 
     async def sleep(self, duration: Duration | datetime) -> None:
         """A durable timer: for a time, or until a moment. On a worker a long one parks the run."""
-        is_moment = isinstance(duration, datetime)
-        due = duration.timestamp() if is_moment else time() + seconds(duration)  # type: ignore[union-attr,arg-type]
+        due = duration.timestamp() if isinstance(duration, datetime) else time() + seconds(duration)
         due, scope = self._once("sleep", due), self._scope
-        if due > time() and self._journal.owed and self._execution.durability != "exit":
+        if due > time() and self._journal.pending and self._execution.durability != "exit":
             self._journal.pending[-1].checkpoint = True
             await self._execution.save(scope)
         while due > time():
@@ -192,6 +191,8 @@ class RunContext:
         execution, outer = self._execution, self._scope
         if execution.bars(outer):
             await execution.hang(outer)
+        if stranded := execution.removed_steps():
+            await execution.stop_here(outer, stranded)
         scope = Scope(execution, outer.context, outer.key, outer)
         # What happens inside is numbered as if it happened outside.
         scope.counts = outer.counts
@@ -208,7 +209,7 @@ class RunContext:
         execution.active.add(scope)
         try:
             if len(execution.branches.live) > 1:
-                return await execution.settled(inside(), scope)
+                return await execution.settled(inside, scope)
             return await inside()
         finally:
             execution.end(scope)

@@ -48,7 +48,7 @@ class FunctionalWorkflowDefinition:
         check_durability(durability)
         if max_concurrent is not None and max_concurrent < 1:
             raise ValueError("max_concurrent must be at least 1.")
-        functools.update_wrapper(self, function)  # type: ignore[arg-type]
+        functools.update_wrapper(self, function)
         self.function = function
         self.name = name or function.__name__
         self.description = description

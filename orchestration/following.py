@@ -5,8 +5,8 @@ from uuid import UUID
 
 from orchestration import registry, statuses
 from orchestration.events import WorkflowErrorDetails, WorkflowEvent, WorkflowRunState
+from orchestration.registry import STEPS
 from orchestration.replay import entries as kinds
-from orchestration.replay.calls import STEPS
 from orchestration.replay.entries import Entry
 from orchestration.replay.history import History
 from orchestration.storage import rows
@@ -64,10 +64,10 @@ class Follower:
             case statuses.FAILED | statuses.HELD:
                 ending = self.history.ending
                 held = WorkflowErrorDetails("RunHeld", row["detail"])
-                failed = WorkflowEvent.failed(_details(ending) if ending else held)
+                failed = Event.failed(_details(ending) if ending else held)
                 return [failed, WorkflowEvent.status(WorkflowRunState.FAILED)]
             case statuses.WAITING if pending := self.history.pending():
-                waiting = WorkflowEvent.status(WorkflowRunState.IDLE_WITH_PENDING_REQUESTS)
+                waiting = Event.status(WorkflowRunState.IDLE_WITH_PENDING_REQUESTS)
                 return [*(question.event() for question in pending), waiting]
         return []
 

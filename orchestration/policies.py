@@ -33,6 +33,7 @@ class Retry:
     on: type[Exception] | tuple[type[Exception], ...] = Unavailable
     backoff: Duration = 0.5
     factor: float = 2
+    # Where the wait stops growing. It never shortens the first.
     max_backoff: Duration = 300
     jitter: bool = True
 
@@ -48,7 +49,8 @@ class Retry:
 
     def delay(self, failures: int, error: Exception) -> float:
         growth = self.factor ** min(failures - 1, 64)
-        delay = min(seconds(self.backoff) * growth, seconds(self.max_backoff))
+        first = seconds(self.backoff)
+        delay = min(first * growth, max(first, seconds(self.max_backoff)))
         if self.jitter:
             delay *= random.uniform(1, 1.25)
         asked = error.retry_after if isinstance(error, Unavailable) else None

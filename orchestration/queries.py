@@ -14,8 +14,8 @@ from orchestration.config import engine_config
 from orchestration.definitions import FunctionalWorkflowDefinition
 from orchestration.events import WorkflowEvent
 from orchestration.models import ChoreTurn, FailedWrite, Heartbeat, JournalEntry, Run
+from orchestration.registry import STEPS
 from orchestration.replay import entries as kinds
-from orchestration.replay.calls import STEPS
 from orchestration.replay.entries import Entry
 from orchestration.replay.history import History
 from orchestration.replay.restoring import resumed

@@ -1,4 +1,4 @@
-"""The workflows that this process has defined, by name and version."""
+"""The workflows and steps that this process has defined."""
 
 import logging
 from functools import cache
@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from orchestration.definitions import FunctionalWorkflowDefinition as Definition
+    from orchestration.replay.calls import Step
 
 logger = logging.getLogger("orchestration")
 
+STEPS: dict[str, "Step"] = {}
 _defined: dict[tuple[str, str], dict[str, "Definition"]] = {}
 
 

@@ -7,7 +7,8 @@ from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from typing import Any, ParamSpec, Protocol, TypeVar, overload
 
 from orchestration.policies import Durability, Duration, Retry, check_durability, seconds
-from orchestration.replay.calls import STEPS, Call, Step
+from orchestration.registry import STEPS
+from orchestration.replay.calls import Call, Step
 from orchestration.replay.scopes import current_scope, current_task
 from orchestration.signatures import Signature
 

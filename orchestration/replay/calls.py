@@ -4,10 +4,11 @@ import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from inspect import isawaitable
 from time import time
 from typing import Any
 
-from orchestration.errors import NotJson, PayloadTooLarge, StepTimeout, Stranded, Undecodable
+from orchestration.errors import NotJson, PayloadTooLarge, StepTimeout, Undecodable
 from orchestration.events import WorkflowErrorDetails, WorkflowEvent
 from orchestration.policies import Durability, Retry
 from orchestration.replay import entries as kinds
@@ -21,9 +22,6 @@ from orchestration.signatures import Signature
 from orchestration.values import exceptions
 from orchestration.values.codec import Kept, decode
 from orchestration.values.identity import digest
-
-# Every step that this process has defined, by name.
-STEPS: dict[str, "Step"] = {}
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,11 +68,11 @@ class Call:
         self.step = step
         self.outer = outer
         self.execution = outer.execution
-        if step.signature.context:
-            args, kwargs = step.signature.without_context(args, kwargs)
         self.args, self.kwargs = args, kwargs
+        if step.signature.context:
+            self.args, self.kwargs = step.signature.without_context(args, kwargs)
         if step.replay_key is None:
-            self.key = identify(outer, step.name, step.signature.values(args, kwargs))
+            self.key = identify(outer, step.name, step.signature.values(self.args, self.kwargs))
         else:
             self.key = self._explicit_key(step.replay_key(*args, **kwargs))
 
@@ -98,10 +96,10 @@ class Call:
             await execution.hang(outer)
         scope = self.scope = Scope(execution, outer.context, self.key, outer)
         scope.step = scope
-        execution.begin(scope)
+        execution.active.add(scope)
         try:
             if len(execution.branches.live) > 1:
-                return await execution.settled(self._run(), scope)
+                return await execution.settled(self._run, scope)
             return await self._run()
         except asyncio.CancelledError:
             recorded = execution.journal.history.recorded.get(self.key)
@@ -140,14 +138,14 @@ class Call:
         journal = execution.journal
         durability = step.durability or execution.durability
         while True:
+            if journal.owed and not step.atomic and durability == "sync":
+                await execution.save(scope)
             if (
                 not execution.has_gone_live
                 or execution.definition.budget
                 or journal.history.retries
             ):
                 await self._await_clearance()
-            if journal.owed and not step.atomic and durability == "sync":
-                await execution.save(scope)
             self._emit("executor_invoked", {"args": self.args, "kwargs": self.kwargs})
             try:
                 value = await self._attempt()
@@ -167,10 +165,8 @@ class Call:
 
     async def _await_clearance(self) -> None:
         execution, history = self.execution, self.execution.journal.history
-        if not execution.has_gone_live:
-            if missing := history.step_names() - STEPS.keys():
-                await execution.stop_here(self.scope, removed_steps(missing))
-            execution.has_gone_live = True
+        if stranded := execution.removed_steps():
+            await execution.stop_here(self.scope, stranded)
         if retries := history.retries.get(self.key):
             while (due := retries[-1].get("due")) > time():
                 await execution.waits.hold(self.scope, Wait(TIMER, due))
@@ -194,8 +190,12 @@ class Call:
         scope.timeout, scope.timed_out = step.timeout, False
         if 0 < step.timeout < 60:
             execution.limit(scope)
+        execution.watch()
         token = current_scope.set(scope)
         try:
+            if execution.streaming:
+                # Lets the reader catch up, though the step may never give up the loop.
+                await asyncio.sleep(0)
             if step.is_async:
                 value = await step.function(*args, **kwargs)
             elif step.atomic:
@@ -203,6 +203,9 @@ class Call:
                 return await transact(scope, work, self._entries)
             else:
                 value = await threads.steps.run(partial(step.function, *args, **kwargs))
+                # An async function behind a plain decorator looks like a plain def.
+                if isawaitable(value):
+                    value = await value
         except asyncio.CancelledError:
             if scope.timed_out and task and task.uncancel() == 0:
                 raise StepTimeout(
@@ -287,10 +290,3 @@ class Call:
         elif durability == "async":
             execution.save_soon()
         return again
-
-
-def removed_steps(names: set[str]) -> Stranded:
-    return Stranded(
-        f"The run recorded steps that no longer exist: {', '.join(sorted(names))}. Put them back, "
-        "or declare a new version of the workflow with a migration."
-    )

@@ -3,12 +3,13 @@
 import asyncio
 import contextvars
 import logging
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Callable
 from time import monotonic
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
+from orchestration import registry
 from orchestration.context import Listener, RunContext
-from orchestration.errors import BudgetExceeded, CheckpointError, RunLost
+from orchestration.errors import BudgetExceeded, CheckpointError, RunLost, Stranded
 from orchestration.policies import Durability
 from orchestration.replay import entries as kinds
 from orchestration.replay.branches import Branches, Doing, TaskTracker
@@ -58,7 +59,7 @@ class Execution:
         # Steps that failed when the run was already ending, so that nothing could handle it.
         self.unseen_failures: list[str] = []
         self.began_at = monotonic()
-        self.has_gone_live = False
+        self.has_gone_live = not journal.history.recorded
         self.stopped: Exception | None = None
         # While closing, no step begins. Once closed, nothing more is journalled.
         self.closing = self.closed = False
@@ -172,8 +173,19 @@ class Execution:
             inside = inside.parent
         return self.closed or inside is None
 
-    def begin(self, scope: Scope) -> None:
-        self.active.add(scope)
+    def removed_steps(self) -> Stranded | None:
+        """Asked when replay is over, by when the workflow has imported all that it will."""
+        if self.has_gone_live:
+            return None
+        self.has_gone_live = True
+        if not (missing := self.journal.history.step_names() - registry.STEPS.keys()):
+            return None
+        return Stranded(
+            f"The run recorded steps that no longer exist: {', '.join(sorted(missing))}. Put them "
+            "back, or declare a new version of the workflow with a migration."
+        )
+
+    def watch(self) -> None:
         if self._watch is None:
             self._watch = self.loop.call_later(SLOW_STEP_SECONDS, self._notice_slow_steps)
 
@@ -186,7 +198,7 @@ class Execution:
         self._watch = None
         journal = self.journal
         for scope in self.active:
-            if scope.timeout and scope.timer is None:
+            if scope.task and scope.timeout and scope.timer is None:
                 self.limit(scope)
             unrecorded = scope.key not in journal.history.began and scope.task is not None
             if unrecorded and journal.in_database:
@@ -237,7 +249,7 @@ class Execution:
         self.stop(error)
         return True
 
-    async def settled(self, work: Awaitable[Result], scope: Scope) -> Result:
+    async def settled(self, work: Callable[[], Awaitable[Result]], scope: Scope) -> Result:
         """Await work in a task of its own, so that a failing TaskGroup lets it finish."""
         self.branches.forget_failed_children()
         task = asyncio.Task(_caught(work), loop=self.loop)
@@ -262,8 +274,8 @@ class Execution:
             await asyncio.wait([task], timeout=SLOW_STEP_SECONDS)
 
 
-async def _caught(work: Awaitable[Any]) -> tuple[Any, Exception | None]:
+async def _caught(work: Callable[[], Awaitable[Any]]) -> tuple[Any, Exception | None]:
     try:
-        return await work, None
+        return await work(), None
     except Exception as error:
         return None, error

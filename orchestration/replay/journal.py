@@ -52,6 +52,11 @@ class Journal:
             journal.add(replace(entry, value=value, checkpoint=False))
         return journal
 
+    def shares(self, storage: CheckpointStorage | None) -> bool:
+        """Whether a workflow that was built on this store is part of the run that calls it."""
+        both_in_database = self.in_database and getattr(storage, "shares_commits", False)
+        return storage is None or storage is self.storage or both_in_database
+
     def add(self, entry: Entry) -> Entry:
         self.history.note(entry)
         self.pending.append(entry)

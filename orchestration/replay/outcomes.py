@@ -19,6 +19,9 @@ from orchestration.values import exceptions
 if TYPE_CHECKING:
     from orchestration.replay.execution import Execution
 
+# Filed under internal errors: a server demoted to a standby, and two timeouts that end a session.
+_NOT_INTERNAL = ("25006", "25P03", "25P04")
+
 
 class Halted(WorkflowError):
     """The run or its worker was told to stop. Nothing is wrong with it."""
@@ -30,10 +33,11 @@ class Interrupted(WorkflowError):
 
 def is_database_outage(error: BaseException) -> bool:
     """A lost connection, a deadlock or a timeout, none of which is the workflow's doing."""
-    database = sys.modules.get("django.db")
-    return database is not None and isinstance(
-        error, database.OperationalError | database.InterfaceError
-    )
+    if (database := sys.modules.get("django.db")) is None:
+        return False
+    if isinstance(error, database.InternalError):
+        return getattr(error.__cause__, "sqlstate", None) in _NOT_INTERNAL
+    return isinstance(error, database.OperationalError | database.InterfaceError)
 
 
 @dataclass(slots=True)
@@ -49,6 +53,7 @@ def conclude(execution: "Execution", root: asyncio.Task[Any]) -> Outcome:
     if root.done() and (error is None or isinstance(error, Halted)):
         cancelled = RuntimeError("The workflow let a CancelledError escape.")
         error = cancelled if root.cancelled() else root.exception()
+    error = error or execution.removed_steps()
     try:
         if error is None:
             execution.state.publish()

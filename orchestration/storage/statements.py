@@ -24,8 +24,8 @@ _SESSION = """
 
 class Statement:
     def __init__(self, text: str) -> None:
-        self.text = text.encode()
-        self.name = b"orchestration_" + blake2b(self.text, digest_size=8).hexdigest().encode()
+        self.text = text
+        self.name = f"orchestration_{blake2b(text.encode(), digest_size=8).hexdigest()}".encode()
 
     def __call__(self, argument: Any) -> Any:
         """Run in the caller's transaction, if there is one. None if it gives no row."""
@@ -61,7 +61,7 @@ class Line:
     def _open(self) -> psycopg.Connection[Any]:
         if self._connection is None:
             defaults = {"connect_timeout": 5, "keepalives_idle": 15, "tcp_user_timeout": 30_000}
-            parameters = defaults | django_connection.get_connection_params()  # type: ignore[attr-defined]
+            parameters: dict[str, Any] = defaults | django_connection.get_connection_params()
             self._connection = psycopg.connect(**parameters, autocommit=True)
             self._prepared = set()
             self._checked(self._connection.pgconn.exec_(_SESSION.encode()))
@@ -71,7 +71,8 @@ class Line:
         if result.status in (ExecStatus.TUPLES_OK, ExecStatus.COMMAND_OK):
             return result
         error = error_from_result(result)
-        if self._connection and self._connection.closed:
+        # An error with no code comes from libpq, not the server: the connection has failed.
+        if error.sqlstate is None or (self._connection and self._connection.closed):
             raise psycopg.OperationalError(str(error))
         raise error
 
@@ -79,7 +80,7 @@ class Line:
         try:
             server = self._open().pgconn
             if statement.name not in self._prepared:
-                self._checked(server.prepare(statement.name, statement.text))
+                self._checked(server.prepare(statement.name, statement.text.encode()))
                 self._prepared.add(statement.name)
             result = server.exec_prepared(statement.name, [orjson.dumps(argument)])
             return _value(self._checked(result))

@@ -6,7 +6,7 @@ from typing import Any
 
 import pydantic
 from django.core.exceptions import ValidationError
-from pydantic_core import PydanticCustomError
+from pydantic_core import InitErrorDetails, PydanticCustomError
 
 from orchestration.errors import Undecodable
 from orchestration.values import tagged
@@ -78,7 +78,7 @@ def _construct(cls: Any, arguments: list[Any], what: str) -> Exception:
     if issubclass(cls, BaseExceptionGroup):
         return cls(arguments[0], [restore(inner, what) for inner in arguments[1]])
     if cls is pydantic.ValidationError:
-        problems = [
+        problems: list[InitErrorDetails] = [
             {"type": PydanticCustomError(kind, message), "loc": place, "input": None}
             for kind, message, place in arguments[1]
         ]

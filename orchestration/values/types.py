@@ -4,8 +4,9 @@ import sys
 import typing
 from collections.abc import Mapping
 from contextlib import suppress
-from functools import lru_cache, reduce
+from functools import cache, lru_cache, reduce
 from operator import or_
+from pathlib import Path
 from types import NoneType, UnionType
 from typing import Any, Literal, Union
 from weakref import WeakValueDictionary
@@ -19,8 +20,18 @@ from orchestration.content import Content
 _named: WeakValueDictionary[str, type] = WeakValueDictionary({"builtins:NoneType": NoneType})
 
 
+@cache
+def _script_name() -> str:
+    """What a worker calls the running script when it imports the same file."""
+    main = sys.modules["__main__"]
+    return (
+        main.__spec__.name if main.__spec__ else Path(vars(main).get("__file__", "__main__")).stem
+    )
+
+
 def class_name(cls: type) -> str:
-    name = f"{cls.__module__}:{cls.__qualname__}"
+    module = _script_name() if cls.__module__ == "__main__" else cls.__module__
+    name = f"{module}:{cls.__qualname__}"
     if "<" in name or "[" in name:
         _named[name] = cls
     return name
@@ -29,11 +40,13 @@ def class_name(cls: type) -> str:
 def find_class(name: str) -> type:
     """Looks only in modules that are already imported: stored text never causes an import."""
     module, _, path = name.partition(":")
-    found: Any = sys.modules.get(module)
-    for part in path.split("."):
-        found = getattr(found, part, None)
-    found = found if isinstance(found, type) else _named.get(name)
-    if found is None:
+    for home in ["__main__", module] if module == _script_name() else [module]:
+        found: Any = sys.modules.get(home)
+        for part in path.split("."):
+            found = getattr(found, part, None)
+        if isinstance(found, type):
+            return found
+    if (found := _named.get(name)) is None:
         raise LookupError(f"the class {module}.{path} no longer exists")
     return found
 
@@ -84,7 +97,7 @@ def coerce(value: Any, hint: Any) -> Any:
     """Make a mapping a model, or a string a Content, but never "5" a number. Raises ValueError."""
     if type(value) is hint or hint is Any or hint is object:
         return value
-    if hint is Content and isinstance(value, str):
+    if isinstance(value, str) and hint in (Content, Content | None):
         return Content.from_text(value)
     if isinstance(value, Mapping) and isinstance(hint, type) and issubclass(hint, BaseModel):
         return hint.model_validate(dict(value))

@@ -38,7 +38,8 @@ class Claimer:
     def claim(self, limit: int, *, suspects: bool = False) -> list[Claim]:
         """A suspect is a run whose worker has died under it more than twice in a row."""
         servable = registry.servable()
-        free, capped = [], defaultdict(list)
+        free: list[str] = []
+        capped: dict[str, list[str]] = defaultdict(list)
         for name, definition in servable.items():
             (capped[definition.name] if definition.max_concurrent else free).append(name)
         found = self._take(free, limit, suspects)

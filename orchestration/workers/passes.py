@@ -65,8 +65,8 @@ async def _execute(claim: Claim, journal: Journal, max_crashes: int) -> Outcome:
         if journal.lease.halt:
             return Outcome(Move(statuses.READY, crashes=claim.crashes))
         migrate(journal, claim.definition)
-    except RunHeld as error:
-        return failure(error)
+    except RunHeld as held:
+        return failure(held)
     claim.execution = Execution(claim.definition, journal)
     length = len(journal.saved)
     outcome = await claim.execution.run()

@@ -59,7 +59,7 @@ class Worker:
         self._tended_at = self._beat_at = -float("inf")
         self._tend_every = min(self.config.poll_seconds, self.config.lease_seconds / 4, 1)
         self._threads = [
-            threading.Thread(target=self.loop.run_forever, name="orchestration-loop", daemon=True),
+            threading.Thread(target=self._spin, name="orchestration-loop", daemon=True),
             threading.Thread(target=self._keep, name="orchestration-claims", daemon=True),
         ]
 
@@ -83,6 +83,8 @@ class Worker:
             self._stopping = True
 
     def stop(self) -> None:
+        if self.loop.is_closed():
+            return
         self.begin_stopping()
         self._poked.set()
         self._threads[1].join()
@@ -95,6 +97,12 @@ class Worker:
         self._threads[0].join(1)
         if not self.loop.is_running():
             self.loop.close()
+
+    def _spin(self) -> None:
+        """A task that calls `sys.exit()` breaks out of the loop, which other runs still need."""
+        while True:
+            with suppress(SystemExit, KeyboardInterrupt):
+                return self.loop.run_forever()
 
     def _keep(self) -> None:
         failing = False
