@@ -6,11 +6,12 @@ from uuid import UUID
 from django.core.exceptions import ValidationError
 from django.core.validators import ProhibitNullCharactersValidator
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
 from orchestration import audit, wake
 from orchestration.models import Stop
+from orchestration.prepared import prepared
 from orchestration.refusals import Paused
 
 TEXT_LIMIT = 2000
@@ -43,8 +44,7 @@ def resume(kind: str, name: str, reason: str, actor: Any) -> bool:
 
 
 def require_intake() -> None:
-    held = Stop.objects.filter(kind=Stop.Kind.INTAKE).first()
-    if held:
+    for held in _on_intake():
         raise Paused(
             _("New requests are not being taken at the moment: %(reason)s")
             % {"reason": held.reason}
@@ -53,12 +53,22 @@ def require_intake() -> None:
 
 def holds_sends(destination: str, run_id: UUID | None) -> bool:
     """If a stop holds this destination's sends, have the run woken when it is lifted."""
-    holding = Q(kind=Stop.Kind.RESTORE) | Q(kind=Stop.Kind.DESTINATION, name=destination)
-    held = Stop.objects.select_for_update().filter(holding).first()
+    held = next(iter(_lock_first_on_sends(destination)), None)
     if held and run_id and run_id not in held.waiters:
         held.waiters.append(run_id)
         held.save(update_fields=["waiters"])
     return held is not None
+
+
+@prepared
+def _on_intake() -> QuerySet[Stop]:
+    return Stop.objects.filter(kind=Stop.Kind.INTAKE)
+
+
+@prepared
+def _lock_first_on_sends(destination: str) -> QuerySet[Stop]:
+    holding = Q(kind=Stop.Kind.RESTORE) | Q(kind=Stop.Kind.DESTINATION, name=destination)
+    return Stop.objects.select_for_update().filter(holding).order_by("pk")[:1]
 
 
 def required_text(field: str, text: str, missing: str) -> str:

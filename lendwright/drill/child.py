@@ -35,7 +35,7 @@ def serve(role: str, destination: dict[str, Any], traps: Any, sprung: Any, blind
     parent = multiprocessing.parent_process()
     assert parent
     exit_after(parent.join)
-    log = os.open(settings.HOME.path / "workers.log", os.O_WRONLY | os.O_APPEND | os.O_CREAT)
+    log = os.open(settings.HOME.path / "workers.log", os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
     os.dup2(log, 1)
     os.dup2(log, 2)
     settings.LOANS_DESTINATIONS = {"booking": destination}

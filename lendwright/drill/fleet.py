@@ -41,7 +41,6 @@ class Fleet:
         self._set_up = (destination, self._traps, options.blind_retry)
         roles = ["worker"] * options.workers + ["beat"] * options.beats
         self._members = [Member(role, *self._set_up) for role in roles]
-        self.unplanned_exits = 0
 
     def set_trap(self, fault: Fault) -> bool:
         """False while an earlier trap at that point has yet to spring."""
@@ -57,10 +56,8 @@ class Fleet:
         for place, member in enumerate(self._members):
             point = POINTS[member.sprung.value]
             if not member.process.is_alive():
-                if member.process.exitcode == -signal.SIGKILL and member.sprung.value >= 0:
-                    sprung.append(Fault("kill", point))
-                else:
-                    self.unplanned_exits += 1
+                planned = member.process.exitcode == -signal.SIGKILL and member.sprung.value >= 0
+                sprung.append(Fault("kill", point) if planned else Fault("exit"))
                 self._members[place] = Member(member.role, *self._set_up)
             elif member.thaw_at is None and member.frozen():
                 sprung.append(Fault("freeze", point))

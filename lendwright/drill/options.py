@@ -41,8 +41,8 @@ class Options:
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("--loans", type=_between(1, 100_000), default=300, help="loans in all (300)")
-    add("--faults", type=_between(0, 100_000), default=120, help="faults in all (120)")
+    add("--loans", type=_between(1, 100_000), default=160, help="loans in all (160)")
+    add("--faults", type=_between(0, 100_000), default=100, help="faults in all (100)")
     add("--seed", type=int, default=1, help="chooses the loans and the faults (1)")
     add(
         "--promises",

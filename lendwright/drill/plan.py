@@ -1,5 +1,6 @@
 """The seeded list of faults."""
 
+import math
 import random
 from itertools import cycle, islice
 from typing import NamedTuple
@@ -46,6 +47,7 @@ REPLY_FAULTS = (
     "wrong_reply",
     "throttle",
 )
+RESTARTS = ("database", "broker")
 KINDS = {
     "kill": "workers killed",
     "freeze": "workers frozen past their lease",
@@ -53,6 +55,7 @@ KINDS = {
     "broker": "Redis restarts",
     "message": "messages lost or repeated",
     "destination": "requests and replies spoiled",
+    "exit": "workers or beats that ended unasked (--keep keeps their log)",
 }
 
 
@@ -60,6 +63,18 @@ class Fault(NamedTuple):
     kind: str
     # A fault point, or the way in which it strikes.
     how: str = ""
+
+
+class Schedule:
+    """Spreads faults evenly over a round, short of its end, so that the last still find work."""
+
+    def __init__(self, faults: list[Fault]) -> None:
+        self._faults, self._given = faults, 0
+
+    def due_at(self, progress: float) -> list[Fault]:
+        due = self._faults[self._given : math.ceil(len(self._faults) * progress / 0.9)]
+        self._given += len(due)
+        return due
 
 
 def faults_for(options: Options) -> list[Fault]:

@@ -18,13 +18,15 @@ class Progress:
         self._began = self._shown = time.monotonic()
         self._live = sys.stdout.isatty()
 
-    def show(self, finished: int, faults: int, *, last: bool = False) -> None:
-        now = time.monotonic()
+    def show(self, finished: int, faults: int, found: int | None = None) -> None:
+        """`found`, the number of findings, ends the round."""
+        now, last = time.monotonic(), found is not None
+        result = "" if not last else f"  {found} found" if found else "  clean"
         if last or now > self._shown + (0.2 if self._live else 10):
             self._shown = now
             print(
                 f"  promises: {self._promises:<15}{finished:>6}/{self._total} loans"
-                f"{faults:>5} faults{now - self._began:>6.0f} s",
+                f"{faults:>5} faults{now - self._began:>6.0f} s{result}",
                 end="\r" if self._live and not last else "\n",
                 flush=True,
             )

@@ -14,7 +14,7 @@ from approvals.models import Review
 from lendwright.drill.administrator import Administrator
 from lendwright.drill.fleet import Fleet
 from lendwright.drill.options import LATE, PROMISES, TIMEOUT, Options
-from lendwright.drill.plan import Fault, faults_for
+from lendwright.drill.plan import RESTARTS, Fault, Schedule, faults_for
 from lendwright.drill.redis import Redis
 from lendwright.drill.report import Progress, print_result
 from lendwright.drill.saboteur import Saboteur
@@ -30,8 +30,6 @@ from orchestration.models.operations import SETTLED
 AT_ONCE = 60
 # Seconds in which no loan moves on, after which those that remain count as stuck.
 PATIENCE = 90
-# Faults are spread over this share of a round's loans, so that the last still find work to hit.
-FAULTY_SHARE = 0.8
 
 
 def run_drill(options: Options, home: Path, cluster: Cluster, redis: Redis | None) -> bool:
@@ -66,8 +64,8 @@ def run_drill(options: Options, home: Path, cluster: Cluster, redis: Redis | Non
             while service.in_flight():
                 time.sleep(0.1)
             connection.close()
-            verdict.add_round(share, unfinished, service.accepted(), promises)
-            progress.show(len(share) - len(unfinished), saboteur.struck.total(), last=True)
+            found = verdict.add_round(share, unfinished, service.accepted(), promises)
+            progress.show(len(share) - len(unfinished), saboteur.struck.total(), found)
         struck += saboteur.struck
         left_over = saboteur.unused
     print_result(verdict, len(stories), struck, time.monotonic() - began)
@@ -82,13 +80,17 @@ def _play(
     progress: Progress,
 ) -> set[str]:
     """Returns the references of the loans that never came to rest."""
-    waiting, planned = deque(stories), deque(faults)
+    waiting = deque(stories)
     active: list[Story] = []
+    # A restart strikes at once, so it waits for bookings to be under way. The rest lie in wait.
+    restarts = Schedule([fault for fault in faults if fault.kind in RESTARTS])
+    traps = Schedule([fault for fault in faults if fault.kind not in RESTARTS])
     moved_at = time.monotonic()
     while (waiting or active) and time.monotonic() < moved_at + PATIENCE:
         saboteur.check()
         while waiting and len(active) < AT_ONCE:
             active.append(waiting.popleft())
+        saboteur.due += traps.due_at(1 - len(waiting) / len(stories))
         try:
             scenes = _scenes([story.reference for story in active])
             for story in list(active):
@@ -102,9 +104,8 @@ def _play(
         except (OperationalError, InterfaceError, InternalError):
             connection.close()
         finished = len(stories) - len(waiting) - len(active)
-        reached = (finished + sum(bool(story.approved) for story in active)) / len(stories)
-        while planned and 1 - len(planned) / len(faults) <= reached / FAULTY_SHARE:
-            saboteur.due.append(planned.popleft())
+        approved = finished + sum(bool(story.approved) for story in active)
+        saboteur.due += restarts.due_at(approved / len(stories))
         progress.show(finished, saboteur.struck.total())
         time.sleep(0.2)
     return {story.reference for story in [*active, *waiting]}

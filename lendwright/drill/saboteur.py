@@ -39,7 +39,7 @@ class Saboteur:
             self._working.result()
         finally:
             self.unused = [*self._fleet.stop(), *self.due, *self._messages]
-        unspent = [Fault("destination", how) for how in self._service.faults_to_come()]
+        unspent = [Fault("destination", how) for how in self._service.faults_to_come() if how]
         self.struck -= Counter(unspent)
         self.unused += [*unspent, *self._spoilers]
 
@@ -54,9 +54,16 @@ class Saboteur:
                 if not self._begin(fault := self.due.popleft()):
                     self.due.append(fault)
             if self._spoilers and not self._service.faults_to_come():
-                self._service.fail_next(*[fault.how for fault in self._spoilers])
-                self.struck.update(self._spoilers)
-                self._spoilers.clear()
+                self._spoil()
+
+    def _spoil(self) -> None:
+        """Some writes pass, or the desk would take the service to be down and wait it out."""
+        script = []
+        for number, fault in enumerate(self._spoilers, 1):
+            script += [fault.how] if number % 3 else [fault.how, ""]
+        self._service.fail_next(*script)
+        self.struck.update(self._spoilers)
+        self._spoilers.clear()
 
     def _begin(self, fault: Fault) -> bool:
         match fault.kind:

@@ -1,6 +1,6 @@
 """Comparing the destination's own records with ours. Each finding is a line naming its loan."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -12,7 +12,6 @@ from django.db.models import Count
 from lendwright.drill.stories import Story
 from loans.models import Loan
 from orchestration import statuses
-from orchestration.effects.rules import REVIEW_AFTER
 from orchestration.models import AuditEntry, Run
 from orchestration.models.operations import Attempt, Operation
 
@@ -35,7 +34,9 @@ class Verdict:
 
     def add_round(
         self, stories: Sequence[Story], unfinished: set[str], accepted: list[Json], promises: Json
-    ) -> None:
+    ) -> int:
+        """Returns the number of this round's findings."""
+        before = self.total
         by_reference = {story.reference: story for story in stories}
         loans = Loan.objects.filter(reference__in=by_reference).select_related("receipt")
         ours = {loan.reference: loan for loan in loans}
@@ -54,10 +55,15 @@ class Verdict:
             self.findings[name] += lines
         self.writes += len(accepted)
         self.for_a_person += escalations.count()
+        return self.total - before
+
+    @property
+    def total(self) -> int:
+        return sum(map(len, self.findings.values()))
 
     @property
     def clean(self) -> bool:
-        return not any(self.findings.values())
+        return not self.total
 
 
 def duplicates(accepted: list[Json]) -> Iterator[str]:
@@ -154,8 +160,8 @@ def needless(
     for entry in escalations:
         operation = Operation.objects.get(pk=entry.data["operation"])
         attempts = list(operation.attempts.filter(number__lte=entry.data["attempt"]))
-        lookups = Counter(
-            operation.lookups.filter(ended_at__lte=entry.at).values_list("result", flat=True)
+        not_found = operation.lookups.filter(
+            result="not_found", after_attempt=entry.data["attempt"], ended_at__lte=entry.at
         )
         doubted = [
             attempt
@@ -163,16 +169,12 @@ def needless(
             if attempt.outcome == "unknown" or not attempt.ended_at or attempt.ended_at > entry.at
         ]
         repeat_refused = stories[entry.reference].interfered and ":book" in operation.key
-        if not doubted:
-            called_for = False
-        elif lookups["mismatch"] or (entry.at - doubted[0].started_at).seconds >= REVIEW_AFTER:
-            called_for = True
-        else:
-            called_for = (
-                not {"lookup", "settles_within"} <= promises.keys()
-                and ("deduplicates_for" not in promises or repeat_refused)
-                and ("lookup" not in promises or lookups["not_found"] > 0)
-            )
+        called_for = (
+            doubted
+            and not {"lookup", "settles_within"} <= promises.keys()
+            and ("deduplicates_for" not in promises or repeat_refused)
+            and ("lookup" not in promises or not_found.exists())
+        )
         if not called_for:
             yield f"{entry.reference}: {operation.key} needed no person"
 

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any, Literal
 
-from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, field_validator
 
 import orchestration
 from loans.destinations.config import DestinationConfig
@@ -19,6 +19,12 @@ class BookingBody(BaseModel):
     starts_at: AwareDatetime
     ends_at: AwareDatetime
     reason: str
+
+    @field_validator("starts_at", "ends_at", mode="before")
+    @classmethod
+    def _read_iso_8601(cls, value: Any) -> Any:
+        """pydantic alone refuses some of its spellings, such as PostgreSQL's offset of `+00`."""
+        return datetime.fromisoformat(value.upper()) if isinstance(value, str) else value
 
     def terms(self) -> dict[str, Any]:
         """For comparing: units in any order, and times as instants, to the second."""
@@ -37,6 +43,16 @@ class Record(BookingBody):
     id: str = Field(pattern=r"^[^\x00-\x1f]{1,500}$")
     status: str
 
+    def differs_in(self, **wanted: Any) -> list[str]:
+        return [name for name, value in wanted.items() if not _same(getattr(self, name), value)]
+
+
+def _same(held: Any, wanted: Any) -> bool:
+    """A destination may reorder the units, and cut off or round a fraction of a second."""
+    if isinstance(wanted, datetime):
+        return abs(held - wanted) < timedelta(seconds=1)
+    return sorted(held) == sorted(wanted) if isinstance(wanted, list) else held == wanted
+
 
 class Order(BaseModel):
     action: Literal["book", "change", "cancel"]
@@ -49,14 +65,13 @@ class Order(BaseModel):
 
     def differences(self, record: Record) -> list[str]:
         """The fields in which a record is not what this order asked for."""
-        wanted = self.booking.terms()
+        wanted = self.booking.model_dump()
         if self.action == "cancel":
             wanted = {"reference": self.booking.reference}
         if self.action != "book":
             wanted["id"] = self.booking_id
         wanted["status"] = self.status
-        held = record.terms()
-        return [field for field, value in wanted.items() if held[field] != value]
+        return record.differs_in(**wanted)
 
 
 class Adapter(ABC):

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
 from orchestration import audit, wake
@@ -53,7 +53,7 @@ def destination_of(operation: Operation) -> Destination:
         return Destination(operation.destination)
 
 
-def locked_operations() -> Any:
+def locked_operations() -> QuerySet[Operation]:
     return Operation.objects.select_for_update(no_key=True)
 
 

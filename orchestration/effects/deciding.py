@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import Any
 
 from django.db import connection, transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from orchestration import stops
@@ -24,6 +25,7 @@ from orchestration.models.operations import (
     Operation,
     OperationReceipt,
 )
+from orchestration.prepared import prepared
 
 State = Operation.State
 Tickets = dict[Lane, Ticket]
@@ -32,7 +34,7 @@ STOPPED = "operation.why.stopped"
 
 def first_look(request: Request) -> Settled | NeedTicket | None:
     """Without locks: the outcome if there is one, or the ticket that a new operation will need."""
-    operation = Operation.objects.filter(key=request.key).first()
+    operation = next(iter(_by_key(request.key, locked=False)), None)
     if operation is None:
         return NeedTicket("send")
     _require_same(request, operation)
@@ -45,7 +47,7 @@ def decide(request: Request, tickets: Tickets) -> Move:
         locked = effect.lock(intent=request.intent)
     else:
         _lock_key(request.key)
-    operation = locked_operations().filter(key=request.key).first()
+    operation = next(iter(_by_key(request.key, locked=True)), None)
     if operation is None:
         return _begin(request, tickets, locked)
     _require_same(request, operation)
@@ -259,6 +261,11 @@ def _require_same(request: Request, operation: Operation) -> None:
             " payload or destination. A different action needs a different key; a payload that"
             " varies between replays must be made in a @step."
         )
+
+
+@prepared
+def _by_key(key: str, *, locked: bool) -> QuerySet[Operation]:
+    return (locked_operations() if locked else Operation.objects).filter(key=key)
 
 
 def _lock_key(key: str) -> None:

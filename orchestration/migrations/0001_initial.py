@@ -42,6 +42,9 @@ class Migration(migrations.Migration):
                 ('lookup_failures', models.PositiveIntegerField(default=0)),
                 ('lookup_at', models.DateTimeField(null=True)),
             ],
+            options={
+                'abstract': False,
+            },
         ),
         migrations.CreateModel(
             name='FailedWrite',

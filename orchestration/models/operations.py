@@ -11,10 +11,11 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from orchestration.models.immutable import append_only
+from orchestration.models.saving import SavedOften
 from orchestration.wording import say
 
 
-class Operation(models.Model):
+class Operation(SavedOften):
     """One intent to act on the outside world, under one stable key."""
 
     class State(models.TextChoices):
@@ -120,7 +121,7 @@ GIVEN_UP = frozenset({Operation.State.FAILED, Operation.State.CLOSED})
 SETTLED = GIVEN_UP | {Operation.State.DONE, Operation.State.UNCONFIRMED}
 
 
-class Attempt(models.Model):
+class Attempt(SavedOften):
     """One send, stored before any byte leaves. Its end is written once."""
 
     class Outcome(models.TextChoices):
@@ -172,7 +173,7 @@ class Attempt(models.Model):
         return f"Attempt {self.number}"
 
 
-class Lookup(models.Model):
+class Lookup(SavedOften):
     """One question to the destination about a key."""
 
     class Result(models.TextChoices):
@@ -220,7 +221,7 @@ class Finding(models.Model):
         return self.verdict
 
 
-class OperationReceipt(models.Model):
+class OperationReceipt(SavedOften):
     """A destination's word, or an administrator's finding, that an operation took effect."""
 
     class Source(models.TextChoices):
@@ -243,7 +244,7 @@ class OperationReceipt(models.Model):
         return self.external_id
 
 
-class DestinationState(models.Model):
+class DestinationState(SavedOften):
     """The limits and backoff that all workers share for one destination."""
 
     name = models.TextField(primary_key=True)

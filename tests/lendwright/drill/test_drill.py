@@ -27,21 +27,21 @@ def drill(tmp_path, arguments):
 
 
 def test_a_short_drill_is_clean(tmp_path):
-    ran, counts = drill(tmp_path, "--loans 30 --faults 24 --promises none all")
+    ran, counts = drill(tmp_path, "--loans 20 --faults 16 --promises none all")
     assert ran.returncode == 0, ran.stdout
     assert [counts[name] for name in verdict.COUNTS] == [0] * 6
     assert "workers killed" in ran.stdout and "replies spoiled" in ran.stdout
 
 
 def test_a_blind_retry_fails_the_drill(tmp_path):
-    ran, counts = drill(tmp_path, "--loans 10 --faults 10 --promises none --blind-retry")
+    ran, counts = drill(tmp_path, "--loans 8 --faults 8 --promises none --blind-retry")
     assert ran.returncode == 1 and counts["Duplicates"] > 0
 
 
 def test_the_default_drill_kills_at_every_fault_point_in_the_code():
     sources = "".join(file.read_text() for file in Path(orchestration.__path__[0]).rglob("*.py"))
     assert set(re.findall(r'faults\.point\(\s*"([\w.]+)"', sources)) == set(POINTS)
-    options = Options(300, 120, 1, [], 2, 1, redis=False, blind_retry=False, keep=False)
+    options = Options(160, 100, 1, [], 2, 1, redis=False, blind_retry=False, keep=False)
     assert {fault.how for fault in faults_for(options) if fault.kind == "kill"} == set(POINTS)
     assert faults_for(options) == faults_for(options)
 

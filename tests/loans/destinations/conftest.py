@@ -18,7 +18,7 @@ BOOKING = BookingBody(
     reference="LN-AAAAA-BBBBB",
     borrower="ليلى O'Neil, Jr.",
     units=["CAM-1", "TRI;1"],
-    starts_at="2027-03-01T09:00:00.250+04:00",
+    starts_at="2027-03-01T09:00:00.750+04:00",
     ends_at="2027-03-03T17:00:00+04:00",
     reason='Film "day one";\r\nEND:VEVENT\r\n.\r\nback\\n, slash',
 )

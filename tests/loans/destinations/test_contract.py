@@ -10,6 +10,7 @@ import pytest
 from orchestration import Mismatch, Unavailable, Unknown
 from tests.loans.destinations.conftest import order
 from tests.support.mail_server import free_port
+from tests.support.odd_service import OddService
 
 PROMISES = [
     {"lookup": lookup, "settles_within": settles, "deduplicates_for": remembers}
@@ -18,7 +19,13 @@ PROMISES = [
 LONG_AGO = datetime(2020, 1, 1, tzinfo=UTC)
 
 
-@pytest.fixture(params=[*PROMISES, "caldav", "smtp"], ids=str)
+@pytest.fixture
+def odd_service():
+    with OddService() as service:
+        yield service
+
+
+@pytest.fixture(params=[*PROMISES, "odd", "caldav", "smtp"], ids=str)
 def peer(request, configure):
     """`.adapter`, and `.held()`: the status of each booking or message, by the peer's own word."""
     reference = f"LN-{uuid4().hex[:8]}"
@@ -29,6 +36,12 @@ def peer(request, configure):
         def held():
             events = calendar.get("").text.split("\nBEGIN:VEVENT")[1:]
             return ["cancelled" if "STATUS:CANCELLED" in e else "active" for e in events]
+    elif request.param == "odd":
+        odd = request.getfixturevalue("odd_service")
+        table = {"kind": "http", "url": odd.url, "lookup": True}
+
+        def held():
+            return [booking["status"] for booking in odd.bookings]
     elif request.param == "smtp":
         request.getfixturevalue("database")
         mail = request.getfixturevalue("mail_server")
