@@ -155,6 +155,7 @@ LOCALE_PATHS = [PACKAGE / "locale"]
 
 # Sign-in
 
+SESSION_ENGINE = "lendwright.web.sessions"
 AUTH_USER_MODEL = "loans.Person"
 AUTHENTICATION_BACKENDS = ["lendwright.accounts.passwords.PasswordBackend"]
 AUTH_PASSWORD_VALIDATORS = [

@@ -1,10 +1,13 @@
 """What every endpoint shares: JSON in, JSON out, RFC 9457 errors and cursor pages."""
 
 from collections.abc import Callable, Iterator, Mapping
+from copy import copy
+from functools import cache
 from http import HTTPStatus
 from typing import Any
 
 from django.core import exceptions as django_errors
+from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 from drf_spectacular.openapi import AutoSchema
 from pydantic_core import from_json
@@ -132,6 +135,14 @@ class Cursor(pagination.CursorPagination):
         return {"type": "object", "required": list(properties), "properties": properties}
 
 
+@cache
+def _with_fields(serializer: type[serializers.Serializer], language: str) -> serializers.Serializer:
+    """Building the fields costs more than using them. They keep their messages' first language."""
+    built = serializer()
+    built.fields  # noqa: B018
+    return built
+
+
 class ApiView(APIView):
     """Behaves the same under any host's DRF settings, which supply only the authentication."""
 
@@ -153,7 +164,8 @@ class ApiView(APIView):
 
     def valid(self, serializer: type[serializers.Serializer], data: Any = None) -> Any:
         """The checked values of the body, or of `data` such as the query string."""
-        checked = serializer(data=self.request.data if data is None else data)
+        checked = copy(_with_fields(serializer, get_language()))
+        checked.initial_data = self.request.data if data is None else data
         checked.is_valid(raise_exception=True)
         return checked.validated_data
 

@@ -1,7 +1,9 @@
 """`Authorization: Bearer TOKEN`. The scope is checked here, so that no view can forget it."""
 
 import re
+from datetime import datetime
 
+from django.db.models import QuerySet
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 from rest_framework import exceptions
@@ -13,6 +15,7 @@ from lendwright.accounts.secrets import digest_of
 from lendwright.models import ApiToken
 from lendwright.web.rate import seconds_to_wait
 from loans.models import Person
+from orchestration.prepared import prepared
 
 # A list of what is allowed: an endpoint that is added later stays closed to these tokens.
 REQUESTING = re.compile(
@@ -21,12 +24,6 @@ REQUESTING = re.compile(
     r"|PATCH /api/v1/loans/[^/]+/"
     r"|DELETE /api/v1/loans/[^/]+/change/"
 )
-# Every API call runs this, and building it with the ORM would take longer than running it.
-OWNER = """
-    SELECT person.*, token.id AS token_id, token.scope, token.last_used_on
-    FROM lendwright_apitoken token JOIN loans_person person ON person.id = token.person_id
-    WHERE token.digest = %s AND token.expires_at > %s AND person.is_active
-"""
 
 
 class BearerAuthentication(BaseAuthentication):
@@ -35,25 +32,28 @@ class BearerAuthentication(BaseAuthentication):
         if scheme.lower() != "bearer":
             return None
         now = timezone.now()
-        found = list(Person.objects.raw(OWNER, [digest_of(secret.strip()), now]))
+        found = _valid(digest_of(secret.strip()), now)
         if not found:
             raise exceptions.AuthenticationFailed(_("The token is wrong, expired or revoked."))
-        person = found[0]
-        token_id, scope, last_used_on = (
-            vars(person).pop(name) for name in ("token_id", "scope", "last_used_on")
-        )
+        token, person = found[0], found[0].person
         if person.language:
             translation.activate(person.language)
         if wait := seconds_to_wait(person.pk):
             raise exceptions.Throttled(wait)
-        if not allows(scope, request.method or "", request.path_info):
+        if not allows(token.scope, request.method or "", request.path_info):
             raise exceptions.PermissionDenied(_("This token's scope does not cover this call."))
-        if last_used_on != now.date():
-            ApiToken.objects.filter(pk=token_id).update(last_used_on=now.date())
-        return person, scope
+        if token.last_used_on != now.date():
+            ApiToken.objects.filter(pk=token.pk).update(last_used_on=now.date())
+        return person, token.scope
 
     def authenticate_header(self, request: Request) -> str:
         return "Bearer"
+
+
+@prepared
+def _valid(digest: str, now: datetime) -> QuerySet[ApiToken]:
+    tokens = ApiToken.objects.filter(digest=digest, expires_at__gt=now, person__is_active=True)
+    return tokens.select_related("person").only("scope", "last_used_on", "person")
 
 
 def allows(scope: str, method: str, path: str) -> bool:

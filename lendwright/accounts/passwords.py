@@ -9,6 +9,7 @@ from allauth.account.auth_backends import AuthenticationBackend
 from allauth.account.forms import LoginForm, ResetPasswordForm
 from asgiref.sync import async_to_sync
 from django.conf import settings
+from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils import translation
@@ -16,6 +17,7 @@ from django.utils.translation import gettext as _
 
 from loans.models import Person
 from orchestration import smtp
+from orchestration.prepared import prepared
 
 logger = logging.getLogger(__name__)
 
@@ -29,6 +31,14 @@ class PasswordBackend(AuthenticationBackend):
                 return person
         # A username may look like an address.
         return self._authenticate_by_username(email, password)
+
+    def get_user(self, user_id: Any) -> Person | None:
+        return next(iter(_active(user_id)), None)
+
+
+@prepared
+def _active(person_id: int) -> QuerySet[Person]:
+    return Person.objects.filter(pk=person_id, is_active=True)
 
 
 class SignInForm(LoginForm):

@@ -1,14 +1,26 @@
 """Django's PostgreSQL backend, with the private cluster on demand and a pool that heals."""
 
 import select
+from datetime import UTC, datetime
 from typing import Any
 
 from django.conf import settings
 from django.db.backends.postgresql import base
 from psycopg import Connection
+from psycopg.abc import Buffer
+from psycopg.adapt import Loader
 from psycopg_pool import ConnectionPool
 
 PREPARED_STATEMENTS = 500
+
+
+class UtcLoader(Loader):
+    """Sessions are in UTC. Django's own loader parses in Python, which is ten times slower."""
+
+    timezone = UTC
+
+    def load(self, data: Buffer) -> datetime:
+        return datetime.fromisoformat(str(data, "ascii"))
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
@@ -17,7 +29,9 @@ class DatabaseWrapper(base.DatabaseWrapper):
     def get_connection_params(self) -> dict[str, Any]:
         if settings.PRIVATE_CLUSTER:
             settings.PRIVATE_CLUSTER.hold()
-        return super().get_connection_params()
+        parameters = super().get_connection_params()
+        parameters["context"].register_loader("timestamptz", UtcLoader)
+        return parameters
 
     def get_new_connection(self, conn_params: dict[str, Any]) -> Connection:
         """Skip connections that died in the pool.

@@ -144,14 +144,15 @@ def _reviews(call: Caller, name: str) -> None:
     loan = call.desk.in_review(call.client)
     proposal = {field: loan["proposal"][field] for field in ("id", "digest")}
     [(run,)] = call.desk.sql("SELECT run_id FROM approvals_proposal WHERE id = %s", proposal["id"])
-    call("admin", f"POST proposals/{proposal['id']}/reassign/", {"reviewers": ["desk"], **WHY})
+    [(desk,)] = call.desk.sql("SELECT id::text FROM loans_person WHERE username = 'desk'")
+    call("admin", f"POST proposals/{proposal['id']}/reassign/", {"reviewers": [desk], **WHY})
     call("admin", f"POST runs/{run}/suspend/", WHY)
     call("desk", "POST proposals/decide/", {"verdict": "approve", "proposals": [proposal]})
     call("desk", f"POST proposals/{proposal['id']}/withdraw/", {"comment": name})
     call("admin", f"POST runs/{run}/resume/", WHY)
     call.loan(loan["reference"], "ready_for_review")
     call("admin", f"POST runs/{run}/cancel/", WHY)
-    away = {"deputy": "desk", "starts_at": _soon(), "ends_at": _soon(days=7)}
+    away = {"deputy": desk, "starts_at": _soon(), "ends_at": _soon(days=7)}
     call("supervisor", f"POST stand-ins/{call('supervisor', 'POST stand-ins/', away)['id']}/end/")
     call("staff", "POST notices/read/", {"up_to": 2**40})
 
