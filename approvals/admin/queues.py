@@ -17,8 +17,7 @@ from django.utils.translation import gettext_lazy as _
 
 from approvals.console.models import Reapproval, Reconciliation
 from approvals.directory import directory
-from approvals.kinds import kind_named
-from approvals.models import Proposal, Status, Verdict
+from approvals.models import Review, Status, Verdict
 from orchestration.admin.base import ReadOnlyAdmin
 from orchestration.models.operations import IN_DOUBT
 
@@ -89,22 +88,18 @@ class ReapprovalAdmin(QueueAdmin):
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> Any:
         from approvals.actions import decide
+        from approvals.dossier import Dossier
 
-        proposal = self.case(request, Proposal.objects.filter(version__gt=1), object_id)
-        earlier = Proposal.objects.get(reference=proposal.reference, version=proposal.version - 1)
-        old, new = (
-            {str(label): text for label, text in kind_named(version.kind).fields(version.content)}
-            for version in (earlier, proposal)
-        )
+        review = self.case(request, Review.objects.filter(proposal__version__gt=1), object_id)
+        dossier, proposal = Dossier(request.user, review), review.proposal
+        versions = filter(None, [dossier.earlier, proposal])
         return self.offer(
             request,
             DecisionForm(request.POST or None, initial={"digest": proposal.digest}),
             lambda **values: decide(request.user, proposal.pk, **values),
             title=f"{proposal.reference}: {proposal.title}",
-            columns=[
-                _("Version %(n)d") % {"n": version.version} for version in (earlier, proposal)
-            ],
-            rows=[(label, [old.get(label, "—"), new.get(label, "—")]) for label in new | old],
+            columns=[_("Version %(n)d") % {"n": version.version} for version in versions],
+            rows=[(label, [old or "—", new or "—"]) for label, old, new in dossier.changes],
             portal_url=proposal.get_absolute_url(),
             button=_("Record the decision"),
         )

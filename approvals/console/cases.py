@@ -46,9 +46,8 @@ class Case:
     owner: str | Promise
     since: datetime
     next_step: NextStep
-    # Where the next step is taken, and the case's own page.
+    # Where the next step is taken.
     url: str
-    home: str = ""
 
     @property
     def age(self) -> timedelta:
@@ -81,17 +80,10 @@ class Queue:
 
 
 def titled(*batches: Iterable[Case]) -> list[list[Case]]:
-    """The same cases, under the titles and links that people know them by."""
+    """The same cases, under the titles that people know them by."""
     listed = [list(batch) for batch in batches]
     about = subjects(case.reference for batch in listed for case in batch)
     return [
-        [
-            replace(
-                case,
-                title=about[case.reference].title or case.title,
-                home=about[case.reference].url or case.home,
-            )
-            for case in batch
-        ]
+        [replace(case, title=about[case.reference].title or case.title) for case in batch]
         for batch in listed
     ]

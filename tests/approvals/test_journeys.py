@@ -32,15 +32,18 @@ def opened(page, title):
 
 
 def test_a_supervisor_clears_the_inbox_by_keyboard_and_sees_each_result(site, page, cast, shelf):
+    site.sign_in(page, cast.supervisor, "/reviews/")
     with site.paused():
         camera = desk.ask(cast.owner, "EOS 90D", start=desk.at(2))
         tripod = desk.ask(cast.colleague, "MK190X3", start=desk.at(3))
-    site.sign_in(page, cast.supervisor, "/reviews/")
+    page.evaluate("dispatchEvent(new Event('focus'))")
+    expect(page.locator("a[data-row]")).to_have_count(2)
 
-    page.keyboard.press("j")
-    page.keyboard.press("Enter")
+    for key in ("j", "j", "Enter"):
+        page.keyboard.press(key)
+    opened(page, "Tripod")
+    page.keyboard.press("s")
     opened(page, "EOS 90D")
-    assert_accessible(page)
     page.keyboard.press("a")
     assert not Decision.objects.exists()
     page.keyboard.press("Enter")

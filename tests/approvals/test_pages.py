@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
@@ -43,6 +45,22 @@ def test_a_form_posted_twice_has_one_effect_and_opens_the_next_request(as_, cast
     responses = [post(as_(cast.supervisor), first) for _ in range(2)]
     assert all(each.url.startswith(second.get_absolute_url()) for each in responses)
     assert Decision.objects.count() == 1
+
+
+def test_an_open_inbox_is_drawn_again_only_once_it_would_differ(as_, cast):
+    client = as_(cast.supervisor)
+    seen = {"X-Seen": re.search(r'"X-Seen": "(\w+)"', client.get("/reviews/").text)[1]}
+    propose(cast.outsider)
+    assert client.get("/reviews/", headers=seen).status_code == 204
+    assert propose(cast.owner).reference in client.get("/reviews/", headers=seen).text
+
+
+def test_deciding_several_shows_what_each_reapproval_changes(as_, cast):
+    decide(cast.supervisor, first := propose(cast.owner))
+    again = propose(cast.owner, first.reference, content={"item": "Lens", "price": 900})
+    chosen = {"ids": [again.pk, propose(cast.colleague).pk]}
+    text = as_(cast.supervisor).get(reverse("approvals:several"), chosen).text
+    assert re.findall(r'class="changed".*?Price.*?(400).*?(900)', text, re.S) == [("400", "900")]
 
 
 def test_a_stale_page_is_refused_shown_what_changed_and_keeps_what_was_typed(as_, cast):

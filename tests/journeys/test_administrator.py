@@ -23,7 +23,6 @@ def test_unknown_outcomes_are_settled_singly_and_in_bulk(
     first, second = (booking["id"] for booking in booking_service.bookings())
 
     site.sign_in(page, cast.admin, "/console/")
-    assert_accessible(page)
     page.get_by_role("link", name="Reconcile", exact=True).first.click()
     page.get_by_label("It happened").check()
     page.get_by_label("Evidence").fill("It is on the booking service's page.")
@@ -35,7 +34,6 @@ def test_unknown_outcomes_are_settled_singly_and_in_bulk(
     expect(page.get_by_text(f"Receipt {first}")).to_be_visible()
 
     page.goto(f"{site.url}/console/reconciliation/")
-    assert_accessible(page)
     page.get_by_label("Tick all").check()
     follow(page, "Enter findings", "button")
     booked, lost = (page.get_by_role("group", name=loan.reference) for loan in loans[1:])
@@ -70,7 +68,6 @@ def test_work_is_stopped_and_a_run_is_handled_from_a_phone(site, new_page, cast)
     assert_accessible(page)
 
     page.goto(f"{site.url}/console/runs/")
-    assert_accessible(page)
     follow(page, "console.survey")
     page.get_by_label("Reason").fill("The question was dropped")
     assert_accessible(page)

@@ -34,7 +34,8 @@ TABLE = {
         GET         /accounts/password/reset/key/done/
         GET POST    /accounts/2fa/authenticate/
         GET POST    /admin/login/
-        POST        /admin/logout/
+    """,
+    ("anonymous", *SIGNED_IN): """
         GET         /api/v1/schema/
     """,
     SIGNED_IN: """
@@ -63,6 +64,7 @@ TABLE = {
         GET         /accounts/2fa/recovery-codes/
         GET POST    /accounts/2fa/recovery-codes/generate/
         GET         /accounts/2fa/recovery-codes/download/
+        POST        /admin/logout/
 
         GET POST    /api/v1/loans/
         GET         /api/v1/units/

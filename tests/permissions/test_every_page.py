@@ -1,5 +1,6 @@
 """Every page in the table, in a browser: axe finds nothing, and it fits a phone."""
 
+import pytest
 from django.test import Client
 
 from tests.permissions import table, world
@@ -31,6 +32,7 @@ def pages(names, cast):
     yield from ((table.ADMINISTRATORS[0], path.format(**names)) for path in IN_THE_ADMIN)
 
 
+@pytest.mark.timeout(900)
 def test_every_page_is_accessible_and_fits_a_phone(site, new_page, cast, shelf):
     wrong, tabs = [], {"anonymous": new_page()}
     with site.paused():

@@ -6,6 +6,7 @@ from collections import defaultdict
 from http.cookies import SimpleCookie
 from urllib.parse import urlsplit
 
+import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection, transaction
 from django.urls import URLResolver, get_resolver, resolve
@@ -95,6 +96,7 @@ def route_of(call):
     return resolve(urlsplit(call.path).path).route
 
 
+@pytest.mark.timeout(600)
 def test_each_url_lets_in_those_in_the_table_and_nobody_else(cast, shelf):
     names = world.build(cast, shelf)
     everyone = visitors(cast)

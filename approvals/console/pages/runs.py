@@ -60,6 +60,7 @@ ENTRIES = {
     entries.ERROR: (_("Stopped by an error"), "danger"),
     entries.OUTPUT: (_("Finished"), "success"),
 }
+VERSIONS = {"workflow": _("Workflow"), "model": _("Language model"), "prompt": _("Prompt")}
 LONGEST_VALUE = 2000
 
 
@@ -96,7 +97,7 @@ def detail(request: HttpRequest, pk: UUID) -> HttpResponse:
         "tone": TONES.get(run.status, "neutral"),
         "timeline": [_shown(entry) for entry in timeline[-runs.MOST_SHOWN :]],
         "earlier": max(0, len(timeline) - runs.MOST_SHOWN),
-        "plan": plan,
+        "versions": [(VERSIONS.get(name, name), value) for name, value in plan.versions.items()],
         "kept": list(Counter(plan.kept + plan.kept_failures).items()),
         "again": list(Counter(plan.again).items()),
         "questions": [(q.request_id, _text(q.data)) for q in plan.questions],

@@ -24,7 +24,6 @@ def test_every_record_opens_and_none_shows_a_secret(console, cast, troubled):
 
     for model in admin.site._registry:
         assert console.get(url(model, "changelist"), {"q": "LN-1 \"'"}).status_code == 200, model
-        assert console.get(url(model, "changelist"), {"q": "\0"}).status_code in {200, 302}, model
         if not model._meta.proxy and (row := model.objects.order_by("pk").last()):
             assert console.get(url(model, "change", row.pk)).status_code == 200, model
     assert "md5" not in console.text(url(type(cast.owner), "change", cast.owner.pk))

@@ -1,6 +1,7 @@
 from uuid import uuid4
 
 import pytest
+from django.utils import timezone
 
 from loans.models import Loan
 from orchestration.models import AuditEntry
@@ -115,6 +116,18 @@ def rows(*findings):
         row = {"operation": operation.pk, "seen": 1, "finding": finding, "receipt_id": receipt_id}
         posted |= {f"form-{number}-{name}": value for name, value in row.items()}
     return posted | {"evidence": EVIDENCE}
+
+
+def test_like_look_ups_are_told_once_with_the_times_of_the_rest(console, troubled):
+    operation = troubled()
+    for result in ("no_answer", "no_answer", "no_answer", "not_found"):
+        operation.lookups.create(started_at=timezone.now(), result=result)
+    watch = f"/console/operations/{operation.pk}/watch/"
+
+    story = console.text(watch, lookups=0)
+
+    assert story.count("Look-up:") == 2 and "The same 2 times before" in story
+    assert console.get(watch, {"lookups": 4}).status_code == 204
 
 
 def test_findings_in_bulk_are_previewed_and_one_that_moved_on_spoils_no_other(console, troubled):
