@@ -45,9 +45,7 @@ def _describe_refused(loans: Sequence[Loan]) -> Iterator[Case]:
 
 def _case(loan: Loan, reason: str, owner: str, since: datetime, next_step: NextStep) -> Case:
     url = loan.get_absolute_url()
-    return Case(
-        loan.pk, loan.reference, summary(loan.items), reason, owner, since, next_step, url, url
-    )
+    return Case(loan.pk, loan.reference, summary(loan.items), reason, owner, since, next_step, url)
 
 
 def _consequences(operation: Operation) -> dict[str, str]:

@@ -77,4 +77,8 @@ def form_for(dossier: Dossier, action: str, data: Any = None) -> forms.Form:
 
 def suggestion_form(dossier: Dossier, data: Any = None) -> forms.Form | None:
     form_class = dossier.kind.suggestion_form
-    return form_class(data, prefix="suggest", use_required_attribute=False) if form_class else None
+    if form_class is None:
+        return None
+    form: Any = form_class(data, prefix="suggest", use_required_attribute=False)
+    form.proposal = dossier.proposal
+    return form
