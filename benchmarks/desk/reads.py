@@ -23,7 +23,7 @@ from benchmarks.desk.data import sheets
 from lendwright.accounts import invitations, tokens
 from loans import feed
 from loans.desk.queries.reports import REPORTS
-from loans.desk.queries.today import queues
+from loans.desk.queries.today import QUEUES
 from loans.importing import jobs
 from loans.models import Category, Downtime, EquipmentModel, Kit, Loan, Person, Unit
 from orchestration.models import Operation, Run
@@ -168,7 +168,7 @@ def _samples(name: str, parameter: str) -> dict[str, object]:
         return {state: loan.reference for state, loan in _loans().items()}
     if parameter in ("name", "queue", "report"):
         console = [queue.name for queue in BUILT_IN]
-        names = console if "console" in space else queues() if view == "queue" else REPORTS
+        names = console if "console" in space else QUEUES if view == "queue" else REPORTS
         return {slug: slug for slug in names}
     if parameter == "secret":
         staff, newcomer = (Person.objects.get(username=user) for user in ("staff", "person5"))

@@ -51,7 +51,7 @@ class Loans(ApiView):
         if "borrower" in wanted:
             loans = loans.filter(borrower__username__iexact=wanted["borrower"])
         pages = self.pagination_class()
-        rows = pages.paginate_queryset(queries.in_full(loans), request, self)
+        rows = pages.paginate_queryset(queries.in_brief(loans), request, self)
         return pages.get_paginated_response(shown(*rows))
 
     @extend_schema(
@@ -87,7 +87,7 @@ class OneLoan(ApiView):
         responses={200: LoanSerializer, **problems(404)},
     )
     def get(self, request: Any, reference: str) -> Response:
-        return _answer(queries.loan_in_full(request.user, reference))
+        return _answer(queries.loan_in_brief(request.user, reference))
 
     @_documented("change", "Edit a request, or ask to change a booking", bodies.AskSerializer)
     def patch(self, request: Any, reference: str) -> Response:

@@ -8,7 +8,8 @@ from rest_framework.response import Response
 
 from approvals.api.base import problems
 from loans.access import require_admin
-from loans.desk.api.base import DeskView, UploadView
+from loans.api.fields import Flag, Text
+from loans.desk.api.base import DeskView, UploadView, optional_text
 from loans.importing import jobs
 from loans.importing.models import ImportJob
 from loans.importing.report import Options
@@ -21,16 +22,16 @@ class ImportUploadSerializer(serializers.Serializer):
 
 class ImportOptionsSerializer(serializers.Serializer):
     columns = serializers.DictField(
-        child=serializers.CharField(allow_blank=True),
+        child=Text(allow_blank=True),
         required=False,
         help_text="Heading to field. An empty field ignores the column.",
     )
     date_order = serializers.ChoiceField(
         ["day_first", "month_first"], required=False, allow_blank=True
     )
-    encoding = serializers.CharField(required=False, allow_blank=True, max_length=40)
-    sheet = serializers.CharField(required=False, allow_blank=True, max_length=100)
-    separate_makers = serializers.BooleanField(required=False)
+    encoding = optional_text(40)
+    sheet = optional_text(100)
+    separate_makers = Flag(required=False)
 
     def validate_columns(self, columns: dict[str, str]) -> dict[str, str]:
         heading = serializers.CharField()
@@ -38,7 +39,7 @@ class ImportOptionsSerializer(serializers.Serializer):
 
 
 class ImportStartSerializer(serializers.Serializer):
-    skip_bad_rows = serializers.BooleanField(default=False)
+    skip_bad_rows = Flag(default=False)
 
 
 class ImportRemarkSerializer(serializers.Serializer):

@@ -10,8 +10,13 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_http_methods, require_safe
 
+from approvals.console.queries import attention_count
+from approvals.inbox import waiting_count
+from approvals.menu import is_reviewer
 from approvals.web import REFUSALS, paginate, search_text, show_refusal
 from loans.actions import requests
+from loans.desk.queries.today import queue_length
+from loans.models import Person
 from loans.pages.forms import WordsForm
 from loans.pages.placeholders import icon_for
 from loans.pages.showing import listed
@@ -50,9 +55,20 @@ def home(request: Any) -> HttpResponse:
         "form": form,
         "loans": listed(current.order_by("ends_at", "pk")[:MOST_LOANS]),
         "asking": own_loans(request.user).filter(ASKING).count(),
+        "work": _work(request.user),
         "categories": [(category, icon_for(category.name)) for category in categories],
     }
     return render(request, "loans/home.html", context, status=status)
+
+
+def _work(person: Person) -> dict[str, int]:
+    """What waits for this person in their role, beside their own loans."""
+    work = {"reviews": waiting_count(person)} if is_reviewer(person) else {}
+    if person.works_the_desk:
+        work |= {name: queue_length(name) for name in ("pick_ups", "returns", "overdue")}
+    if person.is_admin:
+        work["unknown"] = attention_count()
+    return {name: count for name, count in work.items() if count}
 
 
 @require_safe

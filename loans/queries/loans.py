@@ -12,23 +12,49 @@ from django.utils.translation import gettext, ngettext
 from loans.access import require_sight
 from loans.models import Booking, Loan, Person, Unit
 from orchestration.models import AuditEntry
+from orchestration.prepared import AnyOf, prepared
 
 # An item's text values are its model, title and tag.
 ITEM_NAMES = '$[*].* ? (@.type() == "string")'
 
 
-def in_full(loans: QuerySet[Loan]) -> QuerySet[Loan]:
+def _in_full(loans: QuerySet[Loan]) -> QuerySet[Loan]:
     return loans.select_related(
         "borrower", "requester", "receipt", "request__proposal", "change__proposal"
     )
 
 
+def in_brief(loans: QuerySet[Loan]) -> QuerySet[Loan]:
+    """What the API shows. Decoding the rest, mostly JSON, would take longer than the query."""
+    return _in_full(loans).only(
+        *(field.name for field in Loan._meta.concrete_fields),
+        "borrower__username",
+        "requester__username",
+        "receipt__external_id",
+        *(f"request__{name}" for name in ("words", "reading", "questions")),
+        *(f"request__proposal__{name}" for name in ("version", "digest")),
+    )
+
+
 def loan_in_full(person: Person, reference: str) -> Loan:
+    return _seen_by(person, reference, brief=False)
+
+
+def loan_in_brief(person: Person, reference: str) -> Loan:
+    return _seen_by(person, reference, brief=True)
+
+
+def _seen_by(person: Person, reference: str, *, brief: bool) -> Loan:
     """Someone else's loan is a 404, exactly as if it did not exist."""
-    for loan in in_full(Loan.objects.filter(reference=reference)):
+    for loan in _by_reference(reference.replace("\0", "?"), brief=brief):
         require_sight(person, loan)
         return loan
     raise Http404
+
+
+@prepared
+def _by_reference(reference: str, *, brief: bool) -> QuerySet[Loan]:
+    return (in_brief if brief else _in_full)(Loan.objects.filter(reference=reference))
 
 
 def own_loans(person: Person) -> QuerySet[Loan]:
@@ -66,9 +92,12 @@ def summary(items: Sequence[Mapping[str, Any]]) -> str:
 def labelled_units(loans: Iterable[Loan]) -> dict[int, str]:
     """Tags by unit id. A pool's tags are internal, so they are left out."""
     ids = [unit_id for loan in loans for unit_id in loan.unit_ids]
-    if not ids:
-        return {}
-    return dict(Unit.objects.filter(pk__in=ids, model__pooled=False).values_list("pk", "tag"))
+    return dict(_tags(ids)) if ids else {}
+
+
+@prepared
+def _tags(ids: list[int]) -> QuerySet[Unit, tuple[int, str]]:
+    return Unit.objects.filter(AnyOf("pk", ids), model__pooled=False).values_list("pk", "tag")
 
 
 def timeline(reference: str) -> QuerySet[AuditEntry]:

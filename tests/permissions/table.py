@@ -130,6 +130,7 @@ TABLE = {
         GET         /desk/walk-up/
         GET         /desk/scan/
         GET POST    /desk/scan/returns/
+        GET         /desk/loans/
         GET POST    /desk/loans/{booked}/
         POST        /desk/loans/{loan}/approve/{proposal}/
         GET         /desk/timeline/
@@ -178,6 +179,7 @@ TABLE = {
         GET         /api/v1/equipment/categories/{category}/
         GET         /api/v1/equipment/services/
         GET         /api/v1/equipment/services/{service}/
+        GET         /api/v1/people/colleague/held/
         GET         /api/v1/rules/
         GET         /api/v1/reports/use/
         GET         /api/v1/reports/unmet-demand/
@@ -192,6 +194,7 @@ TABLE = {
         GET POST    /desk/equipment/services/{service}/
         POST        /desk/equipment/services/{service}/delete/
         GET POST    /desk/rules/
+        POST        /api/v1/people/colleague/deactivate/
         GET POST    /import/
         GET POST    /import/{import_job}/
         GET         /import/{import_job}/remarks.csv

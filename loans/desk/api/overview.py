@@ -57,28 +57,28 @@ class TodaySerializer(serializers.Serializer):
 
 
 class Today(DeskView):
+    shape = TodaySerializer()
+
     @documented("today", "Today's pick-ups, returns, overdue loans and risks", TodaySerializer)
     def get(self, request: Request) -> Response:
         queues = {
-            name: dict(zip(("first", "count"), queue.first(SHOWN), strict=True))
-            for name, queue in today.queues().items()
+            name: dict(zip(("first", "count"), today.most_pressing(name, SHOWN), strict=True))
+            for name in today.QUEUES
         }
-        more = {"threats": threats(SHOWN), "walk_ups": today.walk_ups()[:SHOWN]}
-        return Response(TodaySerializer(queues | more).data)
+        more = {"threats": threats(SHOWN), "walk_ups": today.walk_ups(timezone.now(), most=SHOWN)}
+        return Response(self.shape.to_representation(queues | more))
 
 
 class TodayQueue(DeskView):
     pagination_class = Oldest
-    which = OpenApiParameter(
-        "queue", str, OpenApiParameter.PATH, enum=["pick_ups", "returns", "overdue", "unsettled"]
-    )
+    which = OpenApiParameter("queue", str, OpenApiParameter.PATH, enum=list(today.QUEUES))
 
     @documented(
         "queue", "All of one of Today's lists", DeskLoanSerializer(many=True), parameters=[which]
     )
     def get(self, request: Request, queue: str) -> Response:
-        if found := today.queues().get(queue):
-            return self.page(found.loans, DeskLoanSerializer)
+        if queue in today.QUEUES:
+            return self.page(today.queue(queue), DeskLoanSerializer)
         raise Http404
 
 

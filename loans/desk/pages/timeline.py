@@ -23,7 +23,7 @@ def timeline(request: Request) -> HttpResponse:
     found = units(**chosen) if idle else in_use(units(**chosen), first, DAYS)
     if not chosen.keys() & {"q", "model"}:
         found = found.filter(model__pooled=False)
-    page = paginate(request, found, "folded", size=30)
+    page = paginate(request, found, "folded", size=20)
     days = [first + timedelta(days=offset) for offset in range(DAYS)]
     context = {
         "form": form,

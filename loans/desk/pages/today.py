@@ -4,6 +4,7 @@ from uuid import UUID
 from django.http import Http404, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
@@ -29,8 +30,8 @@ TITLES = {
 @desk_page("GET")
 def today(request: Request) -> HttpResponse:
     queues = {}
-    for name, queue in queries.queues().items():
-        loans, count = queue.first(SHOWN)
+    for name in queries.QUEUES:
+        loans, count = queries.most_pressing(name, SHOWN)
         url = reverse("desk:queue", args=[name])
         queues[name] = {
             "name": name,
@@ -43,7 +44,7 @@ def today(request: Request) -> HttpResponse:
         "midnight": midnight(this_day()),
         "queues": queues,
         "threats": threats(SHOWN),
-        "imported_out": queries.imported_out().count(),
+        "imported_out": queries.count_imported_out()[0],
         **_walk_ups(request),
     }
     return render(request, "desk/today.html", context)
@@ -53,8 +54,7 @@ def today(request: Request) -> HttpResponse:
 def queue(request: Request, name: str) -> HttpResponse:
     if name not in TITLES:
         raise Http404
-    found = queries.queues()[name]
-    page = paginate(request, found.loans, found.order, "pk", size=40)
+    page = paginate(request, queries.queue(name), queries.QUEUES[name], "pk", size=30)
     context = {"name": name, "title": TITLES[name], "page": page, "midnight": midnight(this_day())}
     return render(request, "desk/queue.html", context)
 
@@ -72,7 +72,7 @@ def walk_up(request: Request) -> HttpResponse:
 
 
 def _walk_ups(request: Request) -> dict[str, Any]:
-    found = list(queries.walk_ups()[:SHOWN])
+    found = queries.walk_ups(timezone.now(), most=SHOWN)
     seen = "-".join(str(asked.pk) for asked in found)
     url = f"{reverse('desk:walk_up')}?seen={seen}"
     return {"walk_ups": found, "walk_ups_url": url, "me": str(request.user.pk)}

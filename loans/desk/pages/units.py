@@ -29,7 +29,7 @@ IN_FULL = Unit.objects.select_related("model__category")
 def units(request: Request) -> HttpResponse:
     form = StockFilter(request)
     page = paginate(
-        request, equipment.with_standing(equipment.units(**form.chosen)), "folded", size=40
+        request, equipment.with_standing(equipment.units(**form.chosen)), "folded", size=30
     )
     return render(request, "desk/units.html", {"form": form, "page": page})
 

@@ -22,7 +22,8 @@ def units(
     found = Unit.objects.select_related("model").defer("imported").annotate(folded=Lower("tag"))
     if q:
         own = Q(tag__icontains=q) | Q(serial__iexact=q) | Q(name__icontains=q)
-        found = found.filter(own | Q(location__icontains=q) | Q(model__in=catalogue.models(q)))
+        models = catalogue.models(q).values("pk")
+        found = found.filter(own | Q(location__icontains=q) | Q(model__in=models))
     if model:
         found = found.filter(model=model)
     if category:

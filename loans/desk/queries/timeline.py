@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, starmap
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet, Value
 from django.utils.translation import gettext_lazy as _
 
 from loans.availability import Span, busy_spans, free_units
@@ -65,7 +65,7 @@ def lanes(units: Sequence[Unit], first_day: date, days: int) -> list[Lane]:
     ids = [unit.pk for unit in units]
     past = _returned(edges[0], edges[-1]).filter(unit__in=ids).order_by("out_at")
     spans = [
-        *(Span(c.unit_id, c.out_at, c.back_at, "returned", c.loan_id) for c in past),
+        *starmap(Span, past.values_list("unit", "out_at", "back_at", Value("returned"), "loan")),
         *busy_spans(ids, edges[0], edges[-1]),
     ]
     named = Loan.objects.filter(pk__in={span.loan_id for span in spans if span.loan_id})

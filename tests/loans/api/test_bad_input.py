@@ -21,6 +21,7 @@ WRONG = [
     ("items", [{}]),
     ("items", [{"model": "Hasselblad"}]),
     ("items", [{"model": 90}]),
+    ("items", [{"model": "EOS 90D", "qty": 2}]),
     ("items", [{"tag": "CAM\0"}]),
     *(("items", [{"model": "EOS 90D", "quantity": n}]) for n in (0, -1, 10**30, 1.5, "2", True)),
     ("starts_at", at(-3).isoformat()),

@@ -10,6 +10,7 @@ from django.urls import reverse
 from loans.actions.custody import hand_over, take_back
 from loans.desk.labels import label_address
 from loans.models import Custody, Downtime, Unit
+from tests.loans.importing.files import saved
 from tests.support.clients import Calling, browsing
 from tests.support.desk import approve, ask, booked, booked_from_now, settled
 
@@ -131,3 +132,42 @@ def test_only_the_desk_works_the_counter(cast, shelf, role):
     )
     assert Calling(person).post(f"loans/{loan.reference}/hand-over/", {}).status_code == 403
     assert out() == []
+
+
+def test_the_hand_over_form_posted_twice_hands_over_once(desk, cast):
+    loan = booked_from_now(cast.owner, {"model": "EOS 90D", "quantity": 2})
+    for _ in range(2):
+        form = {"action": "hand_over", "tags": "CAM-1"}
+        assert desk.post(reverse("desk:loan", args=[loan.reference]), form).status_code == 302
+    assert Custody.objects.get().unit.tag == "CAM-1"
+
+
+def test_a_label_offers_its_unit_to_whoever_is_collecting_that_model(desk, cast):
+    loan = booked_from_now(cast.owner)
+    other = reverse("desk:unit", args=[Unit.objects.get(tag="CAM-2").pk])
+    assert desk.get(other).context["stand_in"] == [loan]
+    hand_over(cast.desk, loan.reference)
+    assert desk.get(other).context["stand_in"] == []
+
+
+def test_a_misspelt_field_hands_nothing_over(api, cast):
+    loan = booked_from_now(cast.owner, "EOS 90D", "MK190X3")
+    refused = api.post(f"loans/{loan.reference}/hand-over/", {"tag": "CAM-1"})
+    assert list(refused.json()["errors"]) == ["tag"] and not Custody.objects.exists()
+
+
+def test_part_of_a_pool_that_was_imported_as_out_comes_back_by_number(desk):
+    saved("Name,Quantity,Custodian\nBattery,3,Thea\n")
+    pool = reverse("desk:model", args=[Unit.objects.latest("pk").model_id])
+    ((holder, tags),) = desk.get(pool).context["holders"]
+    desk.post(reverse("desk:returns"), {"pool": "\n".join(tags), "count": 2})
+    assert (holder, Custody.objects.filter(back_at=None).count()) == ("Thea", 1)
+
+
+def test_deactivating_through_the_api_lists_what_is_held_and_cancels_the_rest(api, cast):
+    hand_over(cast.desk, booked_from_now(cast.owner).reference)
+    later = booked(cast.owner, "MK190X3")
+    held = api.get("people/Owner/held/").json()
+    assert [custody["tag"] for custody in held["results"]] == ["CAM-1"]
+    assert Calling(cast.admin).post("people/owner/deactivate/").json() == held
+    assert settled(later).state == "cancelled"

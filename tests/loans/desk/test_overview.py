@@ -16,6 +16,7 @@ from loans.models import Unit
 from loans.terms import Ask
 from tests.loans.importing.files import saved
 from tests.support.cast import stock
+from tests.support.clients import browsing
 from tests.support.desk import ask, at, booked, booked_from_now, settled
 
 
@@ -128,6 +129,7 @@ def test_no_page_makes_more_queries_for_more_rows(desk, api, cast, shelf, mornin
     names = (
         "today",
         "returns",
+        "loans",
         "timeline",
         "equipment",
         "units",
@@ -173,3 +175,37 @@ def test_no_page_makes_more_queries_for_more_rows(desk, api, cast, shelf, mornin
     work(1)
     work(2)
     assert counts() == few
+
+
+def test_loans_are_found_by_borrower_tag_or_reference(desk, cast):
+    past = hand_over(cast.desk, booked_from_now(cast.owner, "MK190X3").reference)
+    take_back(cast.desk, ["TRI-1"])
+    coming, asked = booked(cast.colleague), ask(cast.owner)
+
+    def found(**query):
+        return desk.get(reverse("desk:loans"), query).context["page"].rows
+
+    assert found() == found(q="cam-1") == found(q=coming.reference.lower()) == [coming]
+    assert found(tab="waiting") == [asked]
+    assert found(q="own") == [asked, past] and found(q="TRI-1") == [past]
+
+
+def test_the_timeline_opens_on_units_in_use_and_remembers_returns(desk, cast, morning):
+    hand_over(cast.desk, booked_from_now(cast.owner, "MK190X3").reference)
+    take_back(cast.desk, ["TRI-1"])
+    booked(cast.colleague)
+
+    def shown(**query):
+        lanes = desk.get(reverse("desk:timeline"), query).context["lanes"]
+        return {lane.unit.tag: [bar.kind for bar in lane.bars] for lane in lanes}
+
+    assert shown() == {"CAM-1": ["booked"], "TRI-1": ["returned"]}
+    assert shown(idle="on")["CAM-2"] == []
+
+
+def test_the_first_page_counts_each_roles_work(desk, cast, morning):
+    booked_from_now(cast.owner)
+    ask(cast.colleague)
+    assert desk.get("/").context["work"] == {"pick_ups": 1}
+    assert browsing(cast.supervisor).get("/").context["work"] == {"reviews": 1}
+    assert browsing(cast.owner).get("/").context["work"] == {}

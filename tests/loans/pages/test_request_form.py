@@ -1,5 +1,7 @@
 from datetime import timedelta
+from zoneinfo import ZoneInfo
 
+import pytest
 import time_machine
 from django.utils import timezone
 
@@ -102,6 +104,35 @@ def test_what_is_taken_offers_other_days_and_other_models(owner, cast):
     for offer in ("Move it to", "Take Befree"):
         owner.press(owner.press(owner.press(page, offer), CHECK), SEND)
         assert settled(Loan.objects.latest("pk")).state == "ready_for_review"
+
+
+def test_a_shortage_offers_as_many_as_are_free(owner):
+    page = owner.get("/request/", {"model": "EOS 90D", "quantity": 5, "starts_at": day(2)})
+    owner.press(owner.press(owner.press(page, "Take the 2 that are free"), CHECK), SEND)
+    assert Loan.objects.get().items[0]["quantity"] == 2
+
+
+@pytest.mark.parametrize(
+    ("zone", "on", "hours"),
+    [
+        ("Europe/Berlin", "2027-03-28", 23),
+        ("Europe/Berlin", "2027-10-31", 25),
+        ("Australia/Lord_Howe", "2027-10-03", 23.5),
+        ("America/Santiago", "2027-09-05", 23),  # Its midnight does not exist.
+    ],
+)
+def test_a_whole_day_is_the_desks_day_when_the_clocks_change(
+    visit, cast, settings, zone, on, hours
+):
+    settings.LOANS_TIME_ZONE = zone
+    with time_machine.travel("2027-03-01T12:00Z"):
+        owner = visit(cast.owner)
+        page = owner.get("/request/", {"model": "EOS 90D", "starts_at": on})
+        owner.press(owner.press(page, CHECK), SEND)
+    loan = Loan.objects.get()
+    assert loan.ends_at - loan.starts_at == timedelta(hours=hours, minutes=-1)
+    ends = (loan.starts_at, loan.ends_at)
+    assert {moment.astimezone(ZoneInfo(zone)).date().isoformat() for moment in ends} == {on}
 
 
 def test_a_request_on_someones_behalf_can_be_repeated(owner, cast):
