@@ -4,6 +4,10 @@ PYTHON ?= $(shell for name in python3 python3.14 python3.13 python3.12 python3.1
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
 TRANSLATIONS := $(patsubst %.po,%.mo,$(wildcard lendwright/locale/*/LC_MESSAGES/*.po))
+# One more than the cores, since many tests wait for other processes.
+TESTERS ?= $(shell $(PYTHON) -c 'import os; print(min(os.cpu_count() + 1, 8))')
+# Without cached bytecode, every process would compile the product again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: help install demo up test lint fuzz bench messages constraints
 
@@ -20,7 +24,7 @@ up: install ## Start a real desk (ARGS="--host 0.0.0.0")
 
 test: .venv/installed-dev $(TRANSLATIONS) ## Run the tests, on a database of their own
 	@$(BIN)/python -m tests.support.chromium
-	$(BIN)/python -m pytest --numprocesses=auto --maxprocesses=8 --dist=loadfile $(ARGS)
+	$(BIN)/python -m pytest --numprocesses=$(TESTERS) --dist=loadfile --no-loadscope-reorder $(ARGS)
 
 lint: .venv/installed-dev ## Check style, types and layers
 	$(BIN)/ruff check

@@ -4,11 +4,13 @@ import os
 import sys
 
 import django
+from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line, get_commands, load_command_class
 from django.db import OperationalError
 
 from lendwright import __version__
 from lendwright.errors import SetupError
+from lendwright.usage import USAGE
 
 # These mostly wait for other processes, so they stay small by not loading the apps.
 LAUNCHERS = {"up", "web", "drill"}
@@ -21,7 +23,7 @@ def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "lendwright.settings")
     try:
         _run(["lendwright", *sys.argv[1:]])
-    except SetupError as error:
+    except (SetupError, ImproperlyConfigured) as error:
         sys.exit(str(error))
     except OperationalError as error:
         sys.exit(f"The database cannot be used: {error}")
@@ -34,7 +36,9 @@ def main() -> None:
 
 
 def _run(arguments: list[str]) -> None:
-    name = arguments[1] if len(arguments) > 1 else "help"
+    if arguments[1:] in ([], ["help"], ["-h"], ["--help"]):
+        return print(USAGE)
+    name = arguments[1]
     if name in ("version", "--version"):
         return print(__version__)
     if name in LAUNCHERS:

@@ -22,7 +22,7 @@ logger = logging.getLogger(__name__)
 
 
 def connect() -> psycopg.Connection:
-    """Outside the pool, whose time-out would hide why the server refuses."""
+    """Outside the pool, so that its locks end with it."""
     if settings.PRIVATE_CLUSTER:
         settings.PRIVATE_CLUSTER.hold()
     try:

@@ -57,7 +57,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "lendwright.web.middleware.language_and_zone",
     "lendwright.web.limits.refuse_past_limits",
-    "django.middleware.common.CommonMiddleware",
+    "lendwright.web.slashes.AppendSlash",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
@@ -114,7 +114,7 @@ DATABASES: dict[str, dict[str, Any]] = {
             "pool": {
                 "min_size": 1,
                 "max_size": 24 + CONFIG.orm_threads,
-                "timeout": 5,
+                "timeout": 2,
                 "max_idle": 30,
                 # Give up soon, or the pool would still be backing off long after an outage.
                 "reconnect_timeout": 2,
@@ -152,6 +152,7 @@ TIME_ZONE = "UTC"
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("ar", "العربية")]
 LOCALE_PATHS = [PACKAGE / "locale"]
+FORMAT_MODULE_PATH = "lendwright.locale"
 
 # Sign-in
 
@@ -240,7 +241,7 @@ SPECTACULAR_SETTINGS = {
     "SERVE_INCLUDE_SCHEMA": False,
     "AUTHENTICATION_WHITELIST": ["lendwright.accounts.bearer.BearerAuthentication"],
     # Without the hook that names enums, two fields called `state` cannot clash.
-    "POSTPROCESSING_HOOKS": [],
+    "POSTPROCESSING_HOOKS": ["lendwright.web.openapi.add_what_every_call_shares"],
 }
 
 # What the apps read

@@ -1,6 +1,7 @@
 """`make fuzz`: schemathesis against a scratch demo on loopback, with a token of each role."""
 
 import argparse
+import json
 import subprocess
 import sys
 
@@ -59,7 +60,9 @@ def main():
             command += ["--suppress-health-check=all", "--warnings=off", *others]
             failed |= bool(subprocess.run(command, cwd=desk.scratch).returncode)
         errors = [line for line in desk.log().splitlines() if '"level":"error"' in line]
-    print(f"Errors in the desk's log: {len(errors)}", *errors, sep="\n")
+    print(f"Errors in the desk's log: {len(errors)}")
+    for error in map(json.loads, errors):
+        print(error["message"], error.get("exception", "")[-1000:], sep="\n")
     sys.exit(failed or bool(errors))
 
 

@@ -32,6 +32,9 @@ EMPTY_THE_DATABASE = """
         LOOP EXECUTE each; END LOOP;
     END $$;
 """
+# All that keeps a newer pg_dump's file of our tables from loading into PostgreSQL 15 or 16.
+UNKNOWN_BEFORE_17 = b"SET transaction_timeout = 0;\n"
+PREAMBLE_BYTES = 1024
 OTHERS = """
     SELECT count(*) FROM pg_stat_activity
     WHERE datname = current_database() AND application_name LIKE 'lendwright-%%'
@@ -118,5 +121,6 @@ def _load(archive: ZipFile, manifest: Manifest) -> None:
     ):
         assert psql.stdin
         psql.stdin.write(f"BEGIN; {EMPTY_THE_DATABASE}\n".encode())
+        psql.stdin.write(dump.read(PREAMBLE_BYTES).replace(UNKNOWN_BEFORE_17, b"", 1))
         shutil.copyfileobj(dump, psql.stdin)
         psql.stdin.write(f"\n{mark.as_string()} COMMIT; ANALYZE;\n".encode())

@@ -9,9 +9,10 @@ from django.db.backends.postgresql import base
 from psycopg import Connection
 from psycopg.abc import Buffer
 from psycopg.adapt import Loader
-from psycopg_pool import ConnectionPool
+from psycopg_pool import ConnectionPool, PoolTimeout
 
 PREPARED_STATEMENTS = 500
+BUSY_WAITS = 5
 
 
 class UtcLoader(Loader):
@@ -39,13 +40,22 @@ class DatabaseWrapper(base.DatabaseWrapper):
         The pool's own check costs a round trip each time, and after a restart it sleeps longer
         for every dead connection that it meets.
         """
-        connection = super().get_new_connection(conn_params)
+        connection = self._take(conn_params)
         while self.pool and _was_hung_up_on(connection):
             connection.close()
             self.pool.putconn(connection)
-            connection = super().get_new_connection(conn_params)
+            connection = self._take(conn_params)
         connection.prepared_max = PREPARED_STATEMENTS
         return connection
+
+    def _take(self, conn_params: dict[str, Any]) -> Connection:
+        """Fail soon, in the server's own words, if it is down. Wait on if it is only busy."""
+        for _ in range(BUSY_WAITS):
+            try:
+                return super().get_new_connection(conn_params)
+            except PoolTimeout:
+                Connection.connect(**conn_params).close()
+        return super().get_new_connection(conn_params)
 
 
 def _was_hung_up_on(connection: Connection) -> bool:

@@ -36,7 +36,7 @@ def server_folder(version: int | None = None) -> Path:
 
 
 def client(program: str, server_version: int) -> Path:
-    """The oldest that will do: a newer pg_dump writes files that the server cannot load."""
+    """The oldest that will do: a newer pg_dump may write what the server cannot load."""
     fitting = [each for each in _installed("pg_dump") if each[0] >= server_version]
     if not fitting:
         raise SetupError(f"Install {program} from PostgreSQL {server_version} or later.")
@@ -67,4 +67,4 @@ def _folders() -> Iterator[Path]:
         if said.stdout:
             yield Path(said.stdout.strip())
     if package := bundle():
-        yield from package.glob("pginstall*/bin")
+        yield from sorted(package.glob("pginstall*/bin"), reverse=True)

@@ -93,3 +93,8 @@ def test_the_schema_describes_bearer_tokens(api):
     schema = api.get("/api/v1/schema/").json()
     assert schema["components"]["securitySchemes"]["token"]["scheme"] == "bearer"
     assert "/api/v1/loans/" in schema["paths"]
+
+
+def test_a_post_without_its_last_slash_is_still_a_post(cast, client):
+    answer = client.post("/api/v1/loans")
+    assert (answer.status_code, answer["Location"]) == (308, "/api/v1/loans/")

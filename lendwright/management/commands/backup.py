@@ -2,14 +2,12 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from django.core.management.base import BaseCommand
-
 from lendwright.backups.history import back_up
+from lendwright.management.base import OneOffCommand
 
 
-class Command(BaseCommand):
+class Command(OneOffCommand):
     help = "Write the database and the uploads to one file. The desk may be running."
-    requires_system_checks: list[str] = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument(

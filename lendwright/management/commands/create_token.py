@@ -2,16 +2,16 @@ from argparse import ArgumentParser
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from django.core.management.base import BaseCommand, CommandError
+from django.core.management.base import CommandError
 
 from lendwright.accounts import tokens
 from lendwright.accounts.commands import active_person
+from lendwright.management.base import OneOffCommand
 from lendwright.models import ApiToken
 
 
-class Command(BaseCommand):
+class Command(OneOffCommand):
     help = "Print a new API token for a person."
-    requires_system_checks: list[str] = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("username")

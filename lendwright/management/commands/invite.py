@@ -1,15 +1,15 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError
+from django.core.management.base import CommandError
 
 from lendwright.accounts import invitations
 from lendwright.accounts.commands import active_person
+from lendwright.management.base import OneOffCommand
 
 
-class Command(BaseCommand):
+class Command(OneOffCommand):
     help = "Print a one-time link with which a person chooses a password."
-    requires_system_checks: list[str] = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("username", nargs="?", help="Leave out for the first administrator")

@@ -2,16 +2,15 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management import call_command
-from django.core.management.base import BaseCommand
 
 from lendwright.accounts import invitations
 from lendwright.backups import history
 from lendwright.errors import SetupError
+from lendwright.management.base import OneOffCommand
 
 
-class Command(BaseCommand):
+class Command(OneOffCommand):
     help = "What `up` does before its servers start: migrate, and say how things stand."
-    requires_system_checks: list[str] = []
 
     def handle(self, **options: Any) -> None:
         call_command("migrate", verbosity=0, interactive=False)

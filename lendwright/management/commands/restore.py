@@ -5,18 +5,18 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management import call_command
-from django.core.management.base import BaseCommand, CommandError
+from django.core.management.base import CommandError
 
 from lendwright.backups import restoring
+from lendwright.management.base import OneOffCommand
 from loans.recovery.actions import PAGE, compare_by_listing
 from loans.recovery.models import Gap
 from loans.recovery.queries import open_gap
 from orchestration.wording import say
 
 
-class Command(BaseCommand):
+class Command(OneOffCommand):
     help = "Replace this desk's data with a backup's. The desk must be stopped."
-    requires_system_checks: list[str] = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path)

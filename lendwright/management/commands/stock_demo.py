@@ -1,12 +1,13 @@
 from typing import Any
 
 from django.conf import settings
-from django.core.management.base import BaseCommand, CommandError
+from django.core.management.base import CommandError
+
+from lendwright.management.base import OneOffCommand
 
 
-class Command(BaseCommand):
+class Command(OneOffCommand):
     help = "What `up --demo` does once its worker runs: add equipment, people and loans."
-    requires_system_checks: list[str] = []
 
     def handle(self, **options: Any) -> None:
         from loans import demo

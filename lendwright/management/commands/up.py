@@ -1,4 +1,5 @@
 import os
+import sys
 from argparse import ArgumentParser
 from typing import Any
 
@@ -25,6 +26,9 @@ class Command(ListeningCommand):
             home = demo.home_beside(home)
             os.environ["LENDWRIGHT_HOME"] = str(home.path)
             demo.mark(home)
+            if sys.stderr.isatty():
+                # Or the demo's own loans would scroll the way to sign in off the screen.
+                os.environ.setdefault("LENDWRIGHT_LOG_LEVEL", "warning")
             for real in sources.USUAL_NAMES.values():
                 os.environ.pop(real, None)
         elif home.is_demo:
