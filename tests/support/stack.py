@@ -125,7 +125,8 @@ class Stack:
     def stock(self, people=PEOPLE, equipment=EQUIPMENT):
         """Imports two CSV texts, and gives everyone PASSWORD and a token."""
         is_usual = (people, equipment) == (PEOPLE, EQUIPMENT) and "DATABASE_URL" not in self.env
-        if not is_usual or self.cluster.folder.exists():
+        # A copy never waits for the disk, which would flatter a benchmark.
+        if not is_usual or self.cluster.folder.exists() or "PYTEST_VERSION" not in os.environ:
             return self._import(people, equipment)
         shutil.copytree(_stocked_once().cluster.folder, self.cluster.folder)
         self.tokens |= _stocked_once().tokens
@@ -260,4 +261,6 @@ def _stocked_once():
     """A stopped desk, whose database the others copy instead of migrating their own."""
     stack = Stack()
     atexit.register(stack.close)
+    stack.cluster.start("fsync=off")
+    stack.sql("ALTER SYSTEM SET fsync = off")
     return stack._import(PEOPLE, EQUIPMENT)
