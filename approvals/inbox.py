@@ -44,15 +44,17 @@ class Inbox:
             "stand_in": ~Q(waiting_on__contains=[str(self.user.pk)]),
         }
 
+    @cached_property
     def _matching(self) -> Q:
         """Every word must be in the title, the reference or the name of the person it is for."""
         matching = Q()
         for word in self.search.split()[:MOST_WORDS]:
+            people = list(directory().search(word).values_list("pk", flat=True))
             matching &= (
                 Q(proposal__title__icontains=word)
                 | Q(proposal__reference__icontains=word)
-                | Q(proposal__subject__in=directory().search(word))
-                | Q(proposal__requester__in=directory().search(word))
+                | Q(proposal__subject__in=people)
+                | Q(proposal__requester__in=people)
             )
         return matching
 
@@ -67,7 +69,7 @@ class Inbox:
             )
         if self.due_within:
             mine &= Q(proposal__due_at__lte=timezone.now() + timedelta(days=self.due_within))
-        return Review.objects.filter(OPEN, mine, self._matching())
+        return Review.objects.filter(OPEN, mine, self._matching)
 
     def waiting(self, queue: str = "to_review") -> QuerySet[Review]:
         """Most urgent first. The other two queues are parts of `to_review`."""
@@ -75,7 +77,7 @@ class Inbox:
         return reviews.select_related(*WITH_PEOPLE).order_by(*URGENT_FIRST)
 
     def decided(self) -> QuerySet[Decision]:
-        decisions = Decision.objects.filter(self._matching(), actor=self.user)
+        decisions = Decision.objects.filter(self._matching, actor=self.user)
         return decisions.select_related("proposal__review", *WITH_PEOPLE).order_by("-created_at")
 
     def counts(self) -> dict[str, int | None]:

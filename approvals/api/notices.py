@@ -6,6 +6,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from approvals.api.base import ApiView, problems
+from approvals.api.fields import Quantity
 from approvals.notices import mark_read, notices_of
 
 TAGS = ["notices"]
@@ -22,7 +23,7 @@ class NoticeSerializer(s.Serializer):
 
 
 class NoticesReadSerializer(s.Serializer):
-    up_to = s.IntegerField(min_value=0, max_value=2**63 - 1, help_text="The newest id you saw.")
+    up_to = Quantity(min_value=0, max_value=2**63 - 1, help_text="The newest id you saw.")
 
 
 @extend_schema(tags=TAGS)

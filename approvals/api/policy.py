@@ -9,6 +9,7 @@ from rest_framework.response import Response
 
 from approvals import actions, queries
 from approvals.api.base import ApiView, problems
+from approvals.api.fields import Flag, Quantity, Text, TextOrNumber
 from approvals.api.proposals import TAGS
 from approvals.api.serializers import ParticipantSerializer, StrictSerializer
 from approvals.directory import directory
@@ -18,11 +19,11 @@ from approvals.rows import current_policy
 
 
 def _names(**options: Any) -> s.ListField:
-    return s.ListField(child=s.CharField(max_length=200), max_length=500, **options)
+    return s.ListField(child=TextOrNumber(max_length=200), max_length=500, **options)
 
 
-def _hours(allow_null: bool = True) -> s.IntegerField:
-    return s.IntegerField(min_value=1, max_value=MAX_HOURS, allow_null=allow_null, required=False)
+def _hours(allow_null: bool = True) -> Quantity:
+    return Quantity(min_value=1, max_value=MAX_HOURS, allow_null=allow_null, required=False)
 
 
 class ReviewGroupSerializer(StrictSerializer):
@@ -34,13 +35,13 @@ class ReviewGroupSerializer(StrictSerializer):
 class PolicySerializer(StrictSerializer):
     """People are given by id; `reviewers/` lists them."""
 
-    version = s.IntegerField(
+    version = Quantity(
         required=False, help_text="When changing it: the version you read, else 409."
     )
     groups = s.ListField(child=ReviewGroupSerializer(), max_length=100, required=False)
     fallback_reviewers = _names(required=False)
     exception_reviewers = _names(required=False)
-    walk_up = s.BooleanField(required=False)
+    walk_up = Flag(required=False)
     second_categories = _names(required=False)
     second_over_hours = _hours()
     second_reviewers = _names(required=False)
@@ -50,8 +51,8 @@ class PolicySerializer(StrictSerializer):
     escalation_reviewers = _names(required=False)
     automatic_categories = _names(required=False)
     automatic_up_to_hours = _hours()
-    automatic_narrowing = s.BooleanField(required=False)
-    note = s.CharField(max_length=500, allow_blank=True, required=False, write_only=True)
+    automatic_narrowing = Flag(required=False)
+    note = Text(max_length=500, allow_blank=True, required=False, write_only=True)
 
 
 class PolicyVersionSerializer(s.Serializer):

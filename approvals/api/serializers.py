@@ -2,27 +2,26 @@
 
 from typing import Any
 
-from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers as s
 
 from approvals.actions.bulk import MAX_AT_ONCE
 from approvals.actions.deciding import MAX_COMMENT, VERDICTS
+from approvals.api.fields import Text, TextOrNumber, refuse_unknown
 from approvals.directory import name_of
 from approvals.dossier import Dossier, why_of
 from approvals.inbox import QUEUES
 from approvals.models import Review, Status, Verdict
 
 
-def comment_field(**options: Any) -> s.CharField:
-    return s.CharField(max_length=MAX_COMMENT, allow_blank=True, default="", **options)
+def comment_field(**options: Any) -> Text:
+    return Text(max_length=MAX_COMMENT, allow_blank=True, default="", **options)
 
 
 class StrictSerializer(s.Serializer):
     # A misspelt condition or rule must not pass for one that was applied.
     def to_internal_value(self, data: Any) -> Any:
-        if isinstance(data, dict) and (unknown := set(data) - set(self.fields)):
-            raise s.ValidationError({name: [_("There is no such field.")] for name in unknown})
+        refuse_unknown(data, self.fields)
         return super().to_internal_value(data)
 
 
@@ -36,7 +35,7 @@ class ParticipantSerializer(s.Serializer):
 
 
 class ConditionsSerializer(StrictSerializer):
-    text = s.CharField(max_length=MAX_COMMENT, allow_blank=True, required=False)
+    text = Text(max_length=MAX_COMMENT, allow_blank=True, required=False)
     valid_until = s.DateTimeField(required=False)
     latest_return = s.DateTimeField(required=False)
 
@@ -55,32 +54,32 @@ class DecisionSerializer(s.Serializer):
     created_at = s.DateTimeField()
 
 
-class NewDecisionSerializer(s.Serializer):
+class NewDecisionSerializer(StrictSerializer):
     verdict = s.ChoiceField(VERDICTS)
-    digest = s.CharField(max_length=200, help_text="Of the version that you saw.")
+    digest = Text(max_length=200, help_text="Of the version that you saw.")
     comment = comment_field(allow_null=True, help_text="Needed unless you approve or suggest.")
     conditions = ConditionsSerializer(required=False)
-    suggestion = s.DictField(child=s.CharField(max_length=MAX_COMMENT), required=False)
+    suggestion = s.DictField(child=TextOrNumber(max_length=MAX_COMMENT), required=False)
 
     def validate_comment(self, comment: str | None) -> str:
         return comment or ""
 
 
 class WithdrawalSerializer(s.Serializer):
-    comment = s.CharField(max_length=MAX_COMMENT)
+    comment = Text(max_length=MAX_COMMENT)
 
 
 class ReassignmentSerializer(s.Serializer):
-    reviewers = s.ListField(child=s.CharField(max_length=200), min_length=1, max_length=100)
+    reviewers = s.ListField(child=TextOrNumber(max_length=200), min_length=1, max_length=100)
     reason = comment_field()
 
 
 class SeenVersionSerializer(s.Serializer):
     id = s.UUIDField()
-    digest = s.CharField(max_length=200)
+    digest = Text(max_length=200)
 
 
-class BulkDecisionSerializer(s.Serializer):
+class BulkDecisionSerializer(StrictSerializer):
     verdict = s.ChoiceField(VERDICTS)
     comment = comment_field()
     proposals = s.ListField(child=SeenVersionSerializer(), min_length=1, max_length=MAX_AT_ONCE)
@@ -107,7 +106,7 @@ class BulkResultSerializer(ClashesSerializer):
 
 class InboxQuerySerializer(s.Serializer):
     queue = s.ChoiceField(list(QUEUES), default="to_review")
-    q = s.CharField(max_length=200, allow_blank=True, default="")
+    q = Text(max_length=200, allow_blank=True, default="")
     due_within = s.IntegerField(min_value=1, max_value=3650, required=False, help_text="Days.")
 
 

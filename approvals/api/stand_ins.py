@@ -7,6 +7,7 @@ from rest_framework.response import Response
 
 from approvals import actions
 from approvals.api.base import ApiView, problems
+from approvals.api.fields import TextOrNumber
 from approvals.api.proposals import TAGS
 from approvals.api.serializers import ParticipantSerializer
 from approvals.entitlement import require_reviewer
@@ -23,8 +24,8 @@ class StandInSerializer(s.Serializer):
 
 
 class NewStandInSerializer(s.Serializer):
-    principal = s.CharField(max_length=200, required=False, help_text="An id; yours by default.")
-    deputy = s.CharField(max_length=200, help_text="An id from `reviewers/`.")
+    principal = TextOrNumber(max_length=200, required=False, help_text="An id; yours by default.")
+    deputy = TextOrNumber(max_length=200, help_text="An id from `reviewers/`.")
     starts_at = s.DateTimeField()
     ends_at = s.DateTimeField()
 

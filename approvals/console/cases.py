@@ -59,6 +59,7 @@ class Queue:
     name: str
     label: Promise
     group: Group
+    # Compiled once, so it must not read the clock or the database as it builds the queryset.
     rows: Callable[[], QuerySet[Any]]
     # The field that says since when a row has been here. Oldest come first.
     since: str

@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from approvals.directory import directory, name_of
+from approvals.queries import people_by_id
 from approvals.web import csv_response
 from orchestration.models import AuditEntry
 from orchestration.models.audit import searchable_words
@@ -55,11 +56,11 @@ def sentence(entry: AuditEntry) -> str:
     return say(entry.code, {"reference": entry.reference, **entry.data})
 
 
-def note(entry: AuditEntry) -> str:
-    """The person's own words, unless the sentence quotes them already."""
+def told(entry: AuditEntry) -> tuple[str, str]:
+    """Its sentence, and the person's own words unless the sentence quotes them already."""
     said = sentence(entry)
     words = (str(entry.data.get(name) or "") for name in NOTES)
-    return " ".join(text for text in words if text not in said)
+    return said, " ".join(text for text in words if text not in said)
 
 
 def author(entry: AuditEntry) -> str:
@@ -73,17 +74,12 @@ def export(found: QuerySet[AuditEntry]) -> StreamingHttpResponse:
 
 def _rows(found: QuerySet[AuditEntry]) -> Iterator[list[Any]]:
     """Newest first, in batches, so that no cursor stays open while a slow download drains."""
-    rest = found = found.order_by("-id")
+    rest = found = found.select_related(None).order_by("-id")
     while rows := list(rest[:EXPORT_BATCH]):
+        people = people_by_id(entry.actor_id for entry in rows)
+        names = {person.pk: name_of(person) for person in people.values()}
         for entry in rows:
-            yield [
-                entry.at,
-                author(entry),
-                entry.reference,
-                entry.code,
-                sentence(entry),
-                note(entry),
-            ]
+            yield [entry.at, names.get(entry.actor_id), entry.reference, entry.code, *told(entry)]
         rest = found.filter(id__lt=rows[-1].id)
 
 

@@ -1,8 +1,9 @@
 """The console's queues together, and how long each is."""
 
-from datetime import datetime
+from datetime import UTC, datetime
+from typing import Any
 
-from django.db.models import Func, IntegerField, Q, Value
+from django.db.models import Func, IntegerField, Q, QuerySet, Value
 from django.http import Http404
 from django.utils.translation import gettext as _
 
@@ -10,6 +11,9 @@ from approvals.console.cases import Group, Queue
 from approvals.console.hooks import applications
 from approvals.console.queues import BUILT_IN
 from orchestration.effects.queries import for_a_person
+from orchestration.prepared import prepared
+
+EVER = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 def queues() -> list[Queue]:
@@ -25,19 +29,29 @@ def queue_named(name: str) -> Queue:
     raise Http404(_("There is no such queue."))
 
 
-def counts(*, exceptional: bool = False, since: datetime | None = None) -> dict[Queue, int]:
+def counts(*, exceptional: bool = False, since: datetime = EVER) -> dict[Queue, int]:
     """Of every queue, or only those that hold exceptions. One query."""
-    wanted = [queue for queue in queues() if queue.exceptional or not exceptional]
+    wanted = tuple(queue for queue in queues() if queue.exceptional or not exceptional)
+    counted = dict(_lengths(since, wanted=wanted))
+    return {queue: counted[queue.name] for queue in wanted}
+
+
+@prepared
+def _lengths(since: datetime, *, wanted: tuple[Queue, ...]) -> QuerySet[Any, tuple[str, int]]:
     # Not Count, which would group by the name.
     length = Func(template="count(*)", output_field=IntegerField())
     first, *rest = (
         queue.rows()
-        .filter(Q((f"{queue.since}__gte", since)) if since else Q())
+        .filter(Q((f"{queue.since}__gte", since)))
         .values_list(Value(queue.name), length)
         for queue in wanted
     )
-    counted = dict(first.union(*rest, all=True))
-    return {queue: counted[queue.name] for queue in wanted}
+    return first.union(*rest, all=True)
+
+
+@prepared
+def oldest(*, queue: Queue, size: int) -> QuerySet[Any]:
+    return queue.rows().order_by(*queue.order)[:size]
 
 
 def attention_count() -> int:

@@ -7,6 +7,7 @@ from django import forms
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import ValidationError
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -18,11 +19,12 @@ from approvals import actions, queries
 from approvals.actions.bulk import MAX_AT_ONCE
 from approvals.dossier import clashes_among, dossiers_of
 from approvals.inbox import QUEUES, URGENT_FIRST, Inbox
+from approvals.models import Decision
 from approvals.portal.decision_forms import text_field
 from approvals.portal.results import just_decided, uuids
 from approvals.web import paginate, render_live, search_text, show_refusal
 
-PAGE = 25
+PAGE = 20
 DUE_WITHIN = {"": _("Any time"), "1": _("Within a day"), "7": _("Within a week")}
 
 
@@ -39,6 +41,13 @@ def queue_of(request: HttpRequest) -> str:
     return queue if queue in QUEUES else "to_review"
 
 
+def _listed(rows: QuerySet[Any]) -> QuerySet[Any]:
+    """Without the requester and the documents, which no row shows and which are slow to load."""
+    related = "proposal__review" if rows.model is Decision else "proposal"
+    rows = rows.select_related(None).select_related(related, "proposal__subject")
+    return rows.defer("proposal__content", "proposal__evidence", "proposal__provenance")
+
+
 @login_required
 @require_safe
 def inbox(request: HttpRequest) -> HttpResponse:
@@ -47,9 +56,9 @@ def inbox(request: HttpRequest) -> HttpResponse:
         request.user, search_text(request), int(due) if due and due in DUE_WITHIN else None
     )
     if queue == "decided":
-        page = paginate(request, mine.decided(), "-created_at", "-pk", size=PAGE)
+        page = paginate(request, _listed(mine.decided()), "-created_at", "-pk", size=PAGE)
     else:
-        page = paginate(request, mine.waiting(queue), *URGENT_FIRST, size=PAGE)
+        page = paginate(request, _listed(mine.waiting(queue)), *URGENT_FIRST, size=PAGE)
     counts = mine.counts()
     context = {
         "queue": queue,

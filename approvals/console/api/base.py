@@ -1,9 +1,9 @@
 from typing import Any
 
-from rest_framework import serializers
 from rest_framework.request import Request
 
 from approvals.api.base import ApiView
+from approvals.api.fields import Text
 from approvals.entitlement import require_administrator
 from orchestration.stops import TEXT_LIMIT
 
@@ -21,11 +21,9 @@ class TextView(ConsoleView):
         return super().perform_content_negotiation(request, force=True)
 
 
-def justification() -> serializers.CharField:
-    return serializers.CharField(max_length=TEXT_LIMIT, help_text="Goes in the log.")
+def justification() -> Text:
+    return Text(max_length=TEXT_LIMIT, help_text="Goes in the log.")
 
 
-def search_text(help_text: str) -> serializers.CharField:
-    return serializers.CharField(
-        required=False, allow_blank=True, max_length=200, help_text=help_text
-    )
+def search_text(help_text: str) -> Text:
+    return Text(required=False, allow_blank=True, max_length=200, help_text=help_text)

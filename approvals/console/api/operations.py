@@ -9,6 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from approvals.api.base import Cursor, problems
+from approvals.api.fields import Quantity, TextOrNumber
 from approvals.console import actions, operations
 from approvals.console.api.base import ConsoleView, justification, search_text
 from approvals.console.story import Story
@@ -114,14 +115,14 @@ class OperationQuerySerializer(serializers.Serializer):
 
 class VerdictSerializer(serializers.Serializer):
     finding = serializers.ChoiceField(Finding.Verdict.values)
-    receipt_id = serializers.CharField(
+    receipt_id = TextOrNumber(
         required=False,
         allow_blank=True,
         allow_null=True,
         max_length=500,
         help_text="The destination's own id. Needed if it happened.",
     )
-    seen = serializers.IntegerField(
+    seen = Quantity(
         required=False, help_text="The `attempt_count` you saw; 409 if there have been more."
     )
 

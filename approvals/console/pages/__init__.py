@@ -1,0 +1,2 @@
+# Rows in a page of any of the console's lists.
+PAGE = 25

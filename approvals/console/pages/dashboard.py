@@ -5,11 +5,12 @@ from django.views.decorators.http import require_safe
 from approvals.console import alerts, charts, queries
 from approvals.console.cases import Group, titled
 from approvals.console.figures import Figures
+from approvals.console.pages import PAGE
 from approvals.web import administrators_only, paginate, render_live
 
 TONES = {Group.UNKNOWN: "warning", Group.FAILED: "danger", Group.SUSPENDED: "warning"}
 OLDEST_OF_EACH = 4
-OLDEST_IN_ONE_GROUP = 20
+OLDEST_IN_ONE_GROUP = 10
 
 
 @administrators_only
@@ -19,7 +20,7 @@ def dashboard(request: HttpRequest) -> HttpResponse:
     chosen = request.GET.get("group") if request.GET.get("group") in Group.values else None
     shown = [q for q, count in figures.counts.items() if count and chosen in (None, q.group)]
     size = OLDEST_IN_ONE_GROUP if chosen else OLDEST_OF_EACH
-    batches = titled(*(q.describe(list(q.rows().order_by(*q.order)[:size])) for q in shown))
+    batches = titled(*(q.describe(queries.oldest(queue=q, size=size)) for q in shown))
     context = {
         "alerts": alerts.current(figures),
         "stops": figures.stops,
@@ -41,7 +42,7 @@ def dashboard(request: HttpRequest) -> HttpResponse:
 @require_safe
 def queue(request: HttpRequest, name: str) -> HttpResponse:
     found = queries.queue_named(name)
-    page = paginate(request, found.rows(), *found.order)
+    page = paginate(request, found.rows(), *found.order, size=PAGE)
     context = {
         "queue": found,
         "page": page,

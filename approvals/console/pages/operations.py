@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
 from approvals.console import actions, operations
+from approvals.console.pages import PAGE
 from approvals.console.pages.forms import EvidenceForm, FindingForm, OperationSearch
 from approvals.console.story import Story
 from approvals.console.subjects import subjects
@@ -28,7 +29,7 @@ def listing(request: HttpRequest) -> HttpResponse:
     found = Operation.objects.none()
     if form.is_valid():
         found = operations.search(**form.cleaned_data)
-    page = paginate(request, found, "-created_at", "-id")
+    page = paginate(request, found, "-created_at", "-id", size=PAGE)
     about = subjects(operation.reference for operation in page)
     rows = [(o, about[o.reference], operations.TONES.get(o.state, "neutral")) for o in page]
     return render(request, "console/operations.html", {"form": form, "page": page, "rows": rows})

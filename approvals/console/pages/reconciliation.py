@@ -12,6 +12,7 @@ from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST, require_safe
 
 from approvals.console import actions, operations, queries
+from approvals.console.pages import PAGE
 from approvals.console.pages.forms import ChosenForm, EvidenceForm, FindingRows, findings_in
 from approvals.console.subjects import subjects
 from approvals.web import REFUSALS, administrators_only, paginate, render_live, show_refusal
@@ -22,7 +23,7 @@ from orchestration.effects.queries import destination_of, may_still_land
 @administrators_only
 @require_safe
 def queue(request: HttpRequest) -> HttpResponse:
-    page = paginate(request, operations.in_doubt(), *operations.QUEUE_ORDER)
+    page = paginate(request, operations.in_doubt(), *operations.QUEUE_ORDER, size=PAGE)
     about = subjects(operation.reference for operation in page)
     groups = []
     for name, members in groupby(page, lambda operation: operation.destination):

@@ -11,6 +11,7 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_http_methods, require_safe
 
 from approvals.console import actions, operations, runs
+from approvals.console.pages import PAGE
 from approvals.console.pages.forms import ControlForm, RunSearch
 from approvals.console.subjects import subjects
 from approvals.web import REFUSALS, administrators_only, paginate, render_live, show_refusal
@@ -69,7 +70,7 @@ LONGEST_VALUE = 2000
 def listing(request: HttpRequest) -> HttpResponse:
     form = RunSearch(request.GET)
     found = runs.search(**form.cleaned_data) if form.is_valid() else Run.objects.none()
-    page = paginate(request, found, "-changed_at", "-id")
+    page = paginate(request, found, "-changed_at", "-id", size=PAGE)
     about = subjects(run.reference for run in page)
     rows = [(run, about[run.reference], TONES.get(run.status, "neutral")) for run in page]
     return render(request, "console/runs.html", {"form": form, "page": page, "rows": rows})

@@ -62,3 +62,7 @@ def test_a_restored_desks_stop_is_shown_and_cannot_be_lifted_here(console):
 
     assert refused.status_code == 400 and "Restored from Monday" in refused.text
     assert [stop["kind"] for stop in console.read("stops/")["results"]] == ["restore"]
+
+
+def test_a_reason_must_be_text(console):
+    assert console.send("stops/", kind="intake", reason=0).json()["errors"].keys() == {"reason"}
