@@ -7,7 +7,7 @@ from celery import Celery, signals
 from django.conf import settings
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "lendwright.settings")
-# The checks load every page's code, which a worker has no use for.
+# Django's checks are for `lendwright check`, not for every start.
 os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
 
 

@@ -26,14 +26,6 @@ class BookingBody(BaseModel):
         """pydantic alone refuses some of its spellings, such as PostgreSQL's offset of `+00`."""
         return datetime.fromisoformat(value.upper()) if isinstance(value, str) else value
 
-    def terms(self) -> dict[str, Any]:
-        """For comparing: units in any order, and times as instants, to the second."""
-        return self.model_dump() | {
-            "units": sorted(self.units),
-            "starts_at": int(self.starts_at.timestamp()),
-            "ends_at": int(self.ends_at.timestamp()),
-        }
-
 
 class Record(BookingBody):
     """A booking as the destination holds it."""

@@ -117,11 +117,10 @@ def _active(records: list[Record]) -> list[Record]:
 
 
 def _agree(booking: Booking, record: Record) -> bool:
-    terms = record.terms()
     tags = Unit.objects.filter(pk__in=booking.unit_ids).values_list("tag", flat=True)
-    return (
-        record.id == booking.external_id
-        and terms["units"] == sorted(tags)
-        and terms["starts_at"] == int(booking.starts_at.timestamp())
-        and terms["ends_at"] == int(booking.ends_at.timestamp())
+    return not record.differs_in(
+        id=booking.external_id,
+        units=list(tags),
+        starts_at=booking.starts_at,
+        ends_at=booking.ends_at,
     )

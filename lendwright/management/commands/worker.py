@@ -3,6 +3,8 @@ import socket
 import warnings
 from typing import Any
 
+from django.urls import reverse
+
 from lendwright.launcher.commands import CeleryCommand
 
 
@@ -14,6 +16,8 @@ class Command(CeleryCommand):
         warnings.filterwarnings("ignore", "You're running the worker with superuser")
         # About tasks that are acknowledged late, of which there are none.
         warnings.filterwarnings("ignore", r"\s*In Celery 5.1 we introduced")
+        # The first link in a notice would load every view, inside a transaction that holds locks.
+        reverse("account_login")
         worker = self.celery().Worker(
             hostname=f"{os.getpid()}@{socket.gethostname()}",
             without_gossip=True,
