@@ -9,7 +9,8 @@ from rest_framework import serializers
 from rest_framework.response import Response
 
 from approvals.api.base import ApiView, problems
-from loans.api.fields import Moment, Text
+from approvals.api.fields import Text
+from loans.api.fields import Moment
 from loans.availability import alternatives
 from loans.clock import require_plausible_year
 from loans.models import EquipmentModel

@@ -5,7 +5,8 @@ from typing import Any
 
 from rest_framework import serializers
 
-from loans.api.fields import Flag, Moment, Quantity, Text, refuse_unknown
+from approvals.api.fields import Flag, Quantity, Text, refuse_unknown
+from loans.api.fields import Moment
 from loans.models import Person
 from loans.queries.people import person_named
 from loans.states import State

@@ -8,8 +8,8 @@ from rest_framework import serializers
 from rest_framework.response import Response
 
 from approvals.api.base import ApiView, Cursor, problems
+from approvals.api.fields import Text
 from loans.api.availability import PeriodFilterSerializer
-from loans.api.fields import Text
 from loans.queries import catalogue
 
 

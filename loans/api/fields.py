@@ -1,6 +1,5 @@
-"""Fields that take a value of their own JSON type only, and never guess."""
+"""A time as the API reads and writes it."""
 
-from collections.abc import Container, Mapping
 from datetime import date, datetime
 from typing import Any
 
@@ -9,33 +8,6 @@ from rest_framework import serializers
 
 from loans.clock import instant
 from loans.rules import desk_zone
-
-
-def refuse_unknown(given: object, known: Container[str]) -> None:
-    if isinstance(given, Mapping) and (unknown := [name for name in given if name not in known]):
-        message = _("This is not a field that can be sent.")
-        raise serializers.ValidationError({name: [message] for name in unknown[:20]})
-
-
-class Text(serializers.CharField):
-    def to_internal_value(self, data: Any) -> str:
-        if not isinstance(data, str):
-            self.fail("invalid")
-        return super().to_internal_value(data)
-
-
-class Quantity(serializers.IntegerField):
-    def to_internal_value(self, data: Any) -> int:
-        if isinstance(data, str):
-            self.fail("invalid")
-        return super().to_internal_value(data)
-
-
-class Flag(serializers.BooleanField):
-    def to_internal_value(self, data: Any) -> bool:
-        if not isinstance(data, bool):
-            self.fail("invalid", input=data)
-        return data
 
 
 class Moment(serializers.DateTimeField):

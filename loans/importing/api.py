@@ -7,8 +7,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from approvals.api.base import problems
+from approvals.api.fields import Flag, Text
 from loans.access import require_admin
-from loans.api.fields import Flag, Text
 from loans.desk.api.base import DeskView, UploadView, optional_text
 from loans.importing import jobs
 from loans.importing.models import ImportJob

@@ -33,6 +33,8 @@ def new_request(request: Any) -> HttpResponse:
         return _step(request, Sheet.posted(request.POST), None)
     names = [*ENDS, *ENDS.values(), "borrower", "walk_up"]
     sheet = Sheet({name: search_text(request, name) for name in names})
+    if sheet.typed["walk_up"] and not sheet.typed["starts_at"]:
+        sheet.typed["starts_at"] = timezone.localdate().isoformat()
     for kind in ("model", "kit", "tag"):
         if (name := search_text(request, kind)) and (key := key_named(kind, name)):
             quantity = search_text(request, "quantity")

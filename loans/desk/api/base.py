@@ -14,8 +14,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from approvals.api.base import ApiView, Cursor, problems
+from approvals.api.fields import Quantity, Text, refuse_unknown
 from loans.access import require_desk
-from loans.api.fields import Quantity, Text, refuse_unknown
 from loans.desk.forms import LONGEST_SPAN, model_named
 from loans.desk.queries.counter import unit_by_code
 from loans.models import EquipmentModel, Person, Unit

@@ -11,8 +11,8 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from approvals.api.fields import Flag, Quantity, Text
 from loans.actions import catalogue as actions
-from loans.api.fields import Flag, Quantity, Text
 from loans.desk.api.base import (
     DeskView,
     Minutes,

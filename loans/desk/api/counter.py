@@ -7,8 +7,8 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from approvals.api.fields import Text
 from loans.actions.custody import hand_over, swap, take_back
-from loans.api.fields import Text
 from loans.api.shapes import LoanSerializer, shown
 from loans.desk.api.base import DeskView, documented, optional_text, whole_list
 from loans.desk.api.shapes import CustodySerializer, DeskLoanSerializer, DowntimeSerializer

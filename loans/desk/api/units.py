@@ -8,8 +8,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from approvals.api.base import Cursor
+from approvals.api.fields import Quantity, Text
 from loans.actions import equipment as actions
-from loans.api.fields import Moment, Quantity, Text
+from loans.api.fields import Moment
 from loans.desk.api.base import DeskView, ModelName, UnitTag, documented, optional_text, whole_list
 from loans.desk.api.shapes import DowntimeSerializer
 from loans.desk.labels import label_address

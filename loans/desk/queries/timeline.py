@@ -20,7 +20,7 @@ KINDS = {
     "out": (_("Out"), "success"),
     "overdue": (_("Overdue"), "danger"),
     "returned": (_("Returned"), "neutral"),
-    "out_of_service": (_("Out of service"), "warning"),
+    "out_of_service": (_("Unavailable"), "warning"),
 }
 
 
