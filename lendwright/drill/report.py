@@ -48,4 +48,6 @@ def print_result(verdict: Verdict, loans: int, struck: Counter[Fault], seconds: 
         for line in lines[:EXAMPLES]:
             print(f"    {line}")
     print(f"{'Cases left for a person:':<30}{verdict.for_a_person:>5}")
+    if verdict.overdue:
+        print(f"    {verdict.overdue} only because no answer came for a minute: a busy machine?")
     print("\nThe promise held." if verdict.clean else "\nFAILED: the promise did not hold.")

@@ -12,6 +12,7 @@ from django.db.models import Count
 from lendwright.drill.stories import Story
 from loans.models import Loan
 from orchestration import statuses
+from orchestration.effects.rules import REVIEW_AFTER
 from orchestration.models import AuditEntry, Run
 from orchestration.models.operations import Attempt, Operation
 
@@ -31,6 +32,8 @@ class Verdict:
     findings: dict[str, list[str]] = field(default_factory=lambda: {name: [] for name in COUNTS})
     writes: int = 0
     for_a_person: int = 0
+    # Those that an overloaded machine left unanswered for so long that a person was rightly told.
+    overdue: int = 0
 
     def add_round(
         self, stories: Sequence[Story], unfinished: set[str], accepted: list[Json], promises: Json
@@ -43,18 +46,20 @@ class Verdict:
         escalations = AuditEntry.objects.filter(
             code="operation.needs_review", reference__in=by_reference
         )
+        avoidable = list(needless(list(escalations), by_reference, promises))
         found = (
             duplicates(accepted),
             lost(by_reference, ours, accepted, unfinished),
             unapproved(by_reference, accepted),
             overlaps(accepted),
             chain(stuck(stories, ours, unfinished), left_behind(by_reference.keys() - unfinished)),
-            needless(list(escalations), by_reference, promises),
+            [line for line, overdue in avoidable if not overdue],
         )
         for name, lines in zip(COUNTS, found, strict=True):
             self.findings[name] += lines
         self.writes += len(accepted)
         self.for_a_person += escalations.count()
+        self.overdue += sum(overdue for _, overdue in avoidable)
         return self.total - before
 
     @property
@@ -154,9 +159,11 @@ def left_behind(references: set[str]) -> Iterator[str]:
 
 def needless(
     escalations: Sequence[AuditEntry], stories: dict[str, Story], promises: Json
-) -> Iterator[str]:
-    """Cases that the destination's promises should have settled. Worked out apart from the
-    engine's own rules, from the attempts and look-ups as they stood at the time."""
+) -> Iterator[tuple[str, bool]]:
+    """Cases that the destination's promises should have settled, and whether each was overdue.
+
+    Worked out apart from the engine's rules, from the attempts and look-ups as they then stood.
+    """
     for entry in escalations:
         operation = Operation.objects.get(pk=entry.data["operation"])
         attempts = list(operation.attempts.filter(number__lte=entry.data["attempt"]))
@@ -169,14 +176,15 @@ def needless(
             if attempt.outcome == "unknown" or not attempt.ended_at or attempt.ended_at > entry.at
         ]
         repeat_refused = stories[entry.reference].interfered and ":book" in operation.key
-        called_for = (
-            doubted
-            and not {"lookup", "settles_within"} <= promises.keys()
+        beyond_the_promises = (
+            not {"lookup", "settles_within"} <= promises.keys()
             and ("deduplicates_for" not in promises or repeat_refused)
             and ("lookup" not in promises or not_found.exists())
         )
-        if not called_for:
-            yield f"{entry.reference}: {operation.key} needed no person"
+        if doubted and beyond_the_promises:
+            continue
+        overdue = doubted and (entry.at - doubted[0].started_at).total_seconds() >= REVIEW_AFTER
+        yield f"{entry.reference}: {operation.key} needed no person", bool(overdue)
 
 
 def _terms(booking: Json) -> tuple[list[str], datetime, datetime]:

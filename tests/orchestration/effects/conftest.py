@@ -3,10 +3,13 @@ import os
 import signal
 import subprocess
 import sys
+from datetime import timedelta
 
 import pytest
 from django.contrib.auth import get_user_model
 
+from orchestration.effects import actions, clock
+from orchestration.models import Operation
 from tests.orchestration.effects.rig import Peer
 
 
@@ -18,6 +21,18 @@ def peer(database):
 @pytest.fixture
 def admin(database):
     return get_user_model().objects.create(username="admin")
+
+
+@pytest.fixture
+def later(monkeypatch):
+    """Moves the effects' clock on, and has whatever is in doubt looked at."""
+
+    def jump(seconds):
+        real = clock.now
+        monkeypatch.setattr(clock, "now", lambda: real() + timedelta(seconds=seconds))
+        actions.check_now(Operation.objects.values_list("pk", flat=True))
+
+    return jump
 
 
 @pytest.fixture

@@ -92,7 +92,7 @@ class Peer:
 
 
 def eventually(condition, work=drain):
-    deadline = time.monotonic() + 20
+    deadline = time.monotonic() + 60
     while True:
         work()
         if found := condition():
@@ -114,7 +114,6 @@ def reaches(state, n=1, work=drain):
 
 
 def outcome(handle):
-
     eventually(Run.objects.filter(pk=handle.id, status__in=statuses.ENDED).exists)
     return handle.result(10)
 

@@ -7,7 +7,7 @@ from datetime import timedelta
 import pytest
 
 from orchestration import Destination, Invalid, Stale, Unavailable, effect, stops, workflow
-from orchestration.effects import actions, clock, rules
+from orchestration.effects import rules
 from orchestration.effects.queries import for_a_person, may_still_land
 from orchestration.models import Operation
 from tests.orchestration.effects.rig import (
@@ -22,18 +22,6 @@ from tests.orchestration.effects.rig import (
 LOOKUP = {"lookup": True}
 SETTLES = {"lookup": True, "settles_within": 0.2}
 DEDUPLICATES = {"deduplicates_for": 3600}
-
-
-@pytest.fixture
-def later(monkeypatch):
-    """Moves the effects' clock on, and has whatever is in doubt looked at."""
-
-    def jump(seconds):
-        real = clock.now
-        monkeypatch.setattr(clock, "now", lambda: real() + timedelta(seconds=seconds))
-        actions.check_now(Operation.objects.values_list("pk", flat=True))
-
-    return jump
 
 
 @pytest.mark.parametrize("promises", [LOOKUP, SETTLES, DEDUPLICATES, SETTLES | DEDUPLICATES])

@@ -32,11 +32,12 @@ def test_an_unknown_outcome_is_settled_after_its_run_was_cancelled(peer, pruned)
     assert peer.changes[-1] == "done"
 
 
-def test_what_a_cancelled_run_never_got_through_is_withdrawn_and_not_resent(peer):
+def test_what_a_cancelled_run_never_got_through_is_withdrawn_and_not_resent(peer, later):
     peer.script = ["lose_request"]
-    run = peer.declare({"lookup": True, "settles_within": 1}).start()
+    run = peer.declare({"lookup": True, "settles_within": 600}).start()
     reaches("unknown")
     run.cancel()
+    later(601)
     reaches("closed", work=sweep)
     assert (len(peer.sends), peer.records) == (1, [])
 
