@@ -136,7 +136,10 @@ class ReconciliationAdmin(QueueAdmin):
             (_("Destination"), operation.destination),
             (_("State"), f"{operation.get_state_display()}. {operation.reason}"),
             (_("The exact payload"), operations.payload_text(operation)),
-            *((when(e.at), f"{e.sentence}\n{e.detail}".strip()) for e in Story(operation).events),
+            *(
+                (when(event.at), f"{event.sentence}\n{event.detail}".strip())
+                for event, _repeats in Story(operation).condensed
+            ),
             (_("If it happened"), causes["happened"]),
             (_("If it did not happen"), causes["did_not_happen"]),
         ]

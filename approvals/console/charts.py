@@ -1,6 +1,7 @@
 """The dashboard's charts. Days are in UTC, since a chore with no reader's zone records them."""
 
 from datetime import UTC, date, datetime, time, timedelta
+from math import ceil
 from typing import Any
 
 from django.db.models import Aggregate, Count, DurationField, F, Min, Q
@@ -59,11 +60,14 @@ def by_day(exceptions_now: int) -> dict[str, list[tuple[Any, ...]]]:
     labelled = [(dates.day(each.day), each) for each in daily_figures(exceptions_now)]
     return {
         "backlog": [(label, each.most_exceptions) for label, each in labelled],
-        "waits": [
-            (label, int(each.median_wait_seconds or 0), dates.duration(each.median_wait))
-            for label, each in labelled
-        ],
+        "waits": [(label, *_wait(each.median_wait_seconds)) for label, each in labelled],
     }
+
+
+def _wait(seconds: float | None) -> tuple[int, str]:
+    if seconds is None:
+        return 0, dates.NOTHING
+    return ceil(seconds), dates.duration(timedelta(seconds=ceil(seconds)))
 
 
 def open_reviews_by_age() -> list[tuple[Any, int]]:

@@ -120,7 +120,7 @@ def test_several_are_approved_together_after_a_warning_that_they_clash(site, pag
     for key in "jxjxd":
         page.keyboard.press(key)
 
-    expect(page.get_by_text("These cannot all be carried out")).to_be_visible()
+    expect(page.get_by_text("2 wanted at once")).to_be_visible()
     assert_accessible(page)
     button(page, "Approve the ticked requests").click()
 
