@@ -53,11 +53,18 @@ def server_error(request: HttpRequest) -> HttpResponse:
     error = sys.exception()
     if isinstance(error, DataError) and "NUL" in str(error):
         return refusal(request, 400, _("Text cannot contain a NUL character."))
-    if not (outage := _outage(error)):
+    if not (outage := _outage(error) or _provider_outage(request, error)):
         return refusal(request, 500, _("The fault is ours, and it has been logged. Try again."))
     response = refusal(request, 503, outage)
     response["Retry-After"] = 5
     return response
+
+
+def _provider_outage(request: HttpRequest, error: BaseException | None) -> str:
+    """allauth lets the errors of `requests`, which are all OSErrors, through from discovery."""
+    if request.path.startswith("/accounts/oidc/") and isinstance(error, OSError):
+        return _("The sign-on provider is not answering. Try again, or tell an administrator.")
+    return ""
 
 
 def _outage(error: BaseException | None) -> str:

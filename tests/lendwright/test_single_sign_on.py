@@ -16,7 +16,7 @@ def desk():
         issuer = f"http://localhost:{provider.server_port}"
         oidc = {"issuer": issuer, "client_id": "desk", "client_secret": "s3cret", "roles": ROLES}
         with Stack(oidc=oidc) as stack:
-            stack.issuer = issuer
+            stack.issuer, stack.provider = issuer, provider
             stack.stock().run("migrate")
             stack.start("web")
             stack.wait_until_ready("/healthz")
@@ -67,3 +67,16 @@ def test_a_deactivated_person_stays_out(desk):
     desk.sql("UPDATE loans_person SET is_active = false WHERE username = 'colleague'")
     assert sign_on(desk, "s5", "colleague@example.org", ["it"]).url.path != "/profile/"
     assert roles_of(desk, "colleague@example.org") == ["staff"]
+
+
+def test_a_provider_that_is_down_is_named(desk, monkeypatch):
+    def broken(environ, start_response):
+        start_response("502 Bad Gateway", [])
+        return [b""]
+
+    monkeypatch.setattr(desk.provider, "app", broken)
+    with httpx.Client(base_url=desk.url, trust_env=False) as browser:
+        fields = {"csrfmiddlewaretoken": browser.get("/accounts/login/").cookies["csrftoken"]}
+        answer = browser.post("/accounts/oidc/sso/login/", data=fields)
+    assert answer.status_code == 503
+    assert "provider is not answering" in answer.text
