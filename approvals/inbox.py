@@ -13,6 +13,7 @@ from approvals.directory import directory
 from approvals.models import Decision, Proposal, Review
 from approvals.models.proposals import OPEN
 from approvals.queries import principals_of
+from orchestration.prepared import HOW_MANY, prepared
 
 QUEUES = {
     "to_review": _("To review"),
@@ -95,4 +96,12 @@ class Inbox:
 
 
 def waiting_count(user: Any) -> int:
-    return Inbox(user).waiting().count()
+    """For the menu, on every page."""
+    inbox = Inbox(user)
+    return inbox.waiting().count() if inbox._principals else _routed_to([str(user.pk)])[0]
+
+
+@prepared
+def _routed_to(people: list[str]) -> QuerySet[Review, int]:
+    routed = Review.objects.filter(OPEN, waiting_on__contains=people)
+    return routed.values_list(HOW_MANY, flat=True)

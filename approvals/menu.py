@@ -1,6 +1,7 @@
 """The portal's menu. Each app adds its entries from a `navigation` module of its own."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from itertools import groupby
@@ -8,11 +9,13 @@ from typing import Any, NamedTuple
 
 from django.db.models import IntegerChoices
 from django.http import HttpRequest
-from django.urls import NoReverseMatch, reverse
+from django.urls import NoReverseMatch, get_resolver, get_script_prefix, get_urlconf, reverse
 from django.utils.functional import Promise
 from django.utils.module_loading import autodiscover_modules
+from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
 
+from approvals import entitlement
 from approvals.directory import directory
 
 Audience = Callable[[Any], bool]
@@ -69,29 +72,31 @@ def is_administrator(user: Any) -> bool:
 
 
 def is_reviewer(user: Any) -> bool:
-    return is_administrator(user) or directory().reviewers().filter(pk=user.pk).exists()
+    return is_administrator(user) or entitlement.is_reviewer(user.pk)
 
 
 @cache
-def _all_entries() -> list[tuple[Section, Audience, Entry]]:
+def _mounted(*what_addresses_depend_on: object) -> list[tuple[Section, Audience, Entry, str]]:
+    """The entries in order, with their addresses. A host mounts only the pages that it wants."""
     autodiscover_modules("navigation")
-    return sorted(_entries, key=lambda added: (added[0], added[2].rank))
+    mounted = []
+    for section, audience, entry in sorted(_entries, key=lambda added: (added[0], added[2].rank)):
+        with suppress(NoReverseMatch):
+            mounted.append((section, audience, entry, reverse(entry.url_name)))
+    return mounted
 
 
 def menu(request: HttpRequest) -> Menu | None:
     if not request.user.is_authenticated:
         return None
     includes = cache(lambda audience: audience(request.user))
-    links = []
-    for section, audience, entry in _all_entries():
-        if not includes(audience):
-            continue
-        try:
-            url = reverse(entry.url_name)
-        except NoReverseMatch:
-            continue  # A host project mounts only the pages it wants.
-        count = entry.count(request.user) if entry.count else 0
-        links.append(Link(section, url, entry.label, entry.icon, count))
+    links = [
+        Link(section, url, entry.label, entry.icon, entry.count(request.user) if entry.count else 0)
+        for section, audience, entry, url in _mounted(
+            get_resolver(get_urlconf()), get_script_prefix(), get_language()
+        )
+        if includes(audience)
+    ]
     here = [
         link.url
         for link in links

@@ -12,23 +12,23 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from approvals.directory import directory, name_of
-from approvals.entitlement import is_party
+from approvals.entitlement import is_party, is_reviewer
 from approvals.models import Decision, PolicyVersion, Proposal, Review, StandIn
 from approvals.models.proposals import OPEN
 from approvals.rows import current_policy
+from orchestration.prepared import prepared
 
 
 def principals_of(user: Any) -> list[tuple[str, datetime]]:
     """The people whom the user stands in for now, and since when."""
-    now = timezone.now()
-    current = StandIn.objects.filter(
-        deputy=user,
-        deputy__in=directory().reviewers(),
-        starts_at__lte=now,
-        ends_at__gt=now,
-        ended_at=None,
-    )
-    return [(str(pk), since) for pk, since in current.values_list("principal_id", "starts_at")]
+    current = _standing_in(user.pk, timezone.now())
+    return [(str(pk), since) for pk, since in current] if current and is_reviewer(user.pk) else []
+
+
+@prepared
+def _standing_in(deputy_id: Any, now: datetime) -> QuerySet[StandIn, tuple[Any, datetime]]:
+    current = StandIn.objects.filter(starts_at__lte=now, ends_at__gt=now, ended_at=None)
+    return current.filter(deputy=deputy_id).values_list("principal_id", "starts_at")
 
 
 def concerning(user: Any) -> QuerySet[Review]:
@@ -45,16 +45,28 @@ def may_see(user: Any, reference: str) -> bool:
 
 
 def sees_as_reviewer(user: Any, review: Review) -> bool:
-    return directory().is_administrator(user) or may_see(user, review.proposal.reference)
+    at_a_glance = str(user.pk) in review.reviewers or directory().is_administrator(user)
+    return at_a_glance or may_see(user, review.proposal.reference)
 
 
 def visible_review(user: Any, proposal_id: Any) -> Review:
     """For its reviewers, the people in it and administrators. To anyone else it does not exist."""
-    reviews = Review.objects.select_related("proposal__requester", "proposal__subject")
-    review = reviews.filter(pk=proposal_id).first()
+    review = next(iter(_with_people(proposal_id)), None)
     if review is None or not (is_party(user, review) or sees_as_reviewer(user, review)):
         raise Http404(_("There is no such proposal."))
     return review
+
+
+@prepared
+def _with_people(proposal_id: Any) -> QuerySet[Review]:
+    reviews = Review.objects.select_related("proposal__requester", "proposal__subject")
+    return reviews.filter(pk=proposal_id)
+
+
+@prepared
+def newest_version(reference: str) -> QuerySet[Proposal, int]:
+    versions = Proposal.objects.filter(reference=reference).values_list("version", flat=True)
+    return versions.order_by("-version")[:1]
 
 
 def people_by_id(ids: Iterable[Any]) -> dict[str, Any]:

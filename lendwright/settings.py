@@ -53,6 +53,7 @@ MIDDLEWARE = [
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "lendwright.web.middleware.content_security_policy",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "loans.pages.polling.answer_unchanged",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "lendwright.web.middleware.language_and_zone",

@@ -5,7 +5,7 @@ from functools import lru_cache, wraps
 from typing import Any, ParamSpec, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connection
-from django.db.models import Expression, F, Field, Lookup, QuerySet
+from django.db.models import Expression, F, Field, Func, IntegerField, Lookup, QuerySet
 from django.db.models.query import (  # type: ignore[attr-defined]
     FlatValuesListIterable,
     ModelIterable,
@@ -15,6 +15,10 @@ from django.db.transaction import TransactionManagementError
 
 Row = TypeVar("Row")
 Arguments = ParamSpec("Arguments")
+
+
+# `rows.values_list(HOW_MANY, flat=True)` is `rows.count()` as a queryset.
+HOW_MANY = Func(template="count(*)", output_field=IntegerField())
 
 
 class _Slot(Expression):

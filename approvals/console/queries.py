@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 from typing import Any
 
-from django.db.models import Func, IntegerField, Q, QuerySet, Value
+from django.db.models import Q, QuerySet, Value
 from django.http import Http404
 from django.utils.translation import gettext as _
 
@@ -11,7 +11,8 @@ from approvals.console.cases import Group, Queue
 from approvals.console.hooks import applications
 from approvals.console.queues import BUILT_IN
 from orchestration.effects.queries import for_a_person
-from orchestration.prepared import prepared
+from orchestration.models import Operation
+from orchestration.prepared import HOW_MANY, prepared
 
 EVER = datetime(1970, 1, 1, tzinfo=UTC)
 
@@ -38,12 +39,10 @@ def counts(*, exceptional: bool = False, since: datetime = EVER) -> dict[Queue, 
 
 @prepared
 def _lengths(since: datetime, *, wanted: tuple[Queue, ...]) -> QuerySet[Any, tuple[str, int]]:
-    # Not Count, which would group by the name.
-    length = Func(template="count(*)", output_field=IntegerField())
     first, *rest = (
         queue.rows()
         .filter(Q((f"{queue.since}__gte", since)))
-        .values_list(Value(queue.name), length)
+        .values_list(Value(queue.name), HOW_MANY)
         for queue in wanted
     )
     return first.union(*rest, all=True)
@@ -56,4 +55,9 @@ def oldest(*, queue: Queue, size: int) -> QuerySet[Any]:
 
 def attention_count() -> int:
     """For the menu, on every page, so only the outside actions that wait for a person."""
-    return for_a_person().count()
+    return _for_a_person()[0]
+
+
+@prepared
+def _for_a_person() -> QuerySet[Operation, int]:
+    return for_a_person().values_list(HOW_MANY, flat=True)

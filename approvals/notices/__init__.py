@@ -6,6 +6,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from approvals.models import Notice
+from orchestration.prepared import prepared
 
 
 def notify(
@@ -34,4 +35,9 @@ def notices_of(user: Any) -> QuerySet[Notice]:
 
 def unread_count(user: Any) -> int:
     """At most 100, so that a neglected list costs no page any time."""
-    return Notice.objects.filter(user=user, read_at=None)[:100].count()
+    return len(_unread(user.pk))
+
+
+@prepared
+def _unread(user_id: Any) -> QuerySet[Notice, Any]:
+    return Notice.objects.filter(user=user_id, read_at=None).values_list("user", flat=True)[:100]

@@ -161,7 +161,7 @@ def _watch_url(found: Review, newest: int) -> str:
 def watch(request: HttpRequest, proposal_id: UUID) -> HttpResponse:
     """Warns an open page that it has gone stale. What it shows, and its digest, stay put."""
     dossier = _dossier(request, proposal_id)
-    newest = dossier.versions[-1].version
+    (newest,) = queries.newest_version(dossier.proposal.reference)
     if _standing(dossier.review, newest) == request.GET.get("seen"):
         return HttpResponse(status=204)
     context = {"dossier": dossier, "moved": True, "watch_url": _watch_url(dossier.review, newest)}

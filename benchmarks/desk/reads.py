@@ -170,6 +170,8 @@ def _samples(name: str, parameter: str) -> dict[str, object]:
         console = [queue.name for queue in BUILT_IN]
         names = console if "console" in space else QUEUES if view == "queue" else REPORTS
         return {slug: slug for slug in names}
+    if parameter == "username":
+        return {"": "staff"}
     if parameter == "secret":
         staff, newcomer = (Person.objects.get(username=user) for user in ("staff", "person5"))
         if view == "feed":

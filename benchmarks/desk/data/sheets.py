@@ -20,7 +20,7 @@ def equipment(units: int) -> str:
 
 
 def _units() -> Iterator[list[str]]:
-    with files("loans.demo").joinpath("catalogue.csv").open(encoding="utf-8") as demo:
+    with files("loans").joinpath("demo", "catalogue.csv").open(encoding="utf-8") as demo:
         # Names are copied into JSON text as they are, so none may hold a quotation mark.
         models = {r["Model"]: r for r in csv.DictReader(demo) if '"' not in r["Name"] + r["Model"]}
     chance = random.Random(1)

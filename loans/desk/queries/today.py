@@ -2,14 +2,14 @@
 
 from datetime import datetime
 
-from django.db.models import Func, IntegerField, Q, QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from loans.desk.queries.days import midnight, today
 from loans.models import Custody, Loan, LoanRequest
 from loans.models.loans import NEEDS_RECOVERY
 from loans.states import IN_FLIGHT, State
-from orchestration.prepared import prepared
+from orchestration.prepared import HOW_MANY, prepared
 
 # Each list, and the field that puts its most pressing loan first.
 QUEUES = {
@@ -19,7 +19,6 @@ QUEUES = {
     "unsettled": "starts_at",
 }
 LISTED = ("reference", "state", "items", "starts_at", "ends_at")
-HOW_MANY = Func(template="count(*)", output_field=IntegerField())
 
 
 def _due(name: str, now: datetime, tonight: datetime) -> QuerySet[Loan]:
