@@ -143,7 +143,9 @@ def _decide(call: Caller, loan: Any, verdict: str, **more: object) -> None:
 def _reviews(call: Caller, name: str) -> None:
     loan = call.desk.in_review(call.client)
     proposal = {field: loan["proposal"][field] for field in ("id", "digest")}
-    [(run,)] = call.desk.sql("SELECT run_id FROM approvals_proposal WHERE id = %s", proposal["id"])
+    [(run,)] = call.desk.sql(
+        "SELECT id FROM orchestration_run WHERE reference = %s", loan["reference"]
+    )
     [(desk,)] = call.desk.sql("SELECT id::text FROM loans_person WHERE username = 'desk'")
     call("admin", f"POST proposals/{proposal['id']}/reassign/", {"reviewers": [desk], **WHY})
     call("admin", f"POST runs/{run}/suspend/", WHY)
