@@ -7,6 +7,7 @@ owned    names what the requester has: "my laptop is broken"
 refused  names what is not wanted: "not the Canon"
 """
 
+from dataclasses import replace
 from itertools import takewhile
 
 from loans.reading.builtin.lexicon import Term
@@ -47,9 +48,45 @@ def _the_one(match: Match) -> list[Token] | None:
     return match.into("PLAIN") if match.tokens[1].word == "one" else None
 
 
-@grammar.rule("WANT TO? USE")
-def _wanting_to_use(match: Match) -> list[Token]:
-    return match.into("WANT")
+@grammar.rule("WANT TO? USE", "TO USE")
+def _wanting_to_use(match: Match) -> list[Token] | None:
+    return match.into("WANT") if match.has("WANT") or not match.follows(*THINGS) else None
+
+
+@grammar.rule("(?<=NOUN|BRAND|DEVICE) TO WANT")
+def _verb_of_a_purpose(match: Match) -> list[Token]:
+    """ "an iPad to take card payments" asks for no card."""
+    to, verb = match.tokens
+    return [to, replace(verb, tag="PLAIN")]
+
+
+@grammar.rule("REPLY ((PLAIN|THIS|ME|THE|WANT|PLEASE|LI)* (BY|BEFORE) DATED? (DATE|TIME)+)?")
+def _reply_by(match: Match) -> list[Token]:
+    """The date in "please confirm by Friday" is no part of the loan."""
+    return match.into("PLAIN")
+
+
+@grammar.rule("SWAP (?P<old>THE? (NOUN|BRAND|QUALITY|HINT|TAG)+) (FOR|WITH|TO|BI)")
+def _swap(match: Match) -> list[Token]:
+    """ "swap the laptop for an iPad"."""
+    first, last = match.tokens[0], match.tokens[-1]
+    return [replace(first, tag="INSTEADOF"), *match["old"], replace(last, tag="WANT")]
+
+
+@grammar.rule("TAG (TO|UNTIL) TAG")
+def _range_of_tags(match: Match) -> list[Token]:
+    """Tags need not run in order, so "CAM-1 to CAM-3" is asked about like an unknown tag."""
+    return match.into("TAG")
+
+
+@grammar.rule("SWAP")
+def _other_swap(match: Match) -> list[Token]:
+    return match.into("PLAIN")
+
+
+@grammar.rule("CORRECT (?=PLAIN)")
+def _should_be_done(match: Match) -> list[Token] | None:
+    return match.into("PLAIN") if match.tokens[0].word == "should be" else None
 
 
 @grammar.rule("(EVENT|PLACE|COURSE) (?=NOUN|QUALITY|HINT)")
@@ -59,7 +96,7 @@ def _occasion_as_a_sort(match: Match) -> list[Token] | None:
     return match.into("HINT", Term(features=frozenset({word}))) if word.isascii() else None
 
 
-@grammar.rule("NOT (PLAIN|SUBJECT|ON)? WANT (TO? WANT)* (TO|LI)?")
+@grammar.rule("NOT (PLAIN SUBJECT|PLAIN|SUBJECT|ON)? WANT (TO? WANT)* (TO|LI)?")
 def _not_wanted(match: Match) -> list[Token]:
     return match.into("WITHOUT")
 
@@ -72,7 +109,8 @@ def _not_owned(match: Match) -> list[Token]:
 @grammar.rule("WANT (TO|LI|FOR|BI) (?=NUM|AN|THE|NOUN|BRAND|TAG|DEVICE|PAIR|PIECE|COUNT|QUALITY)")
 def _wanting_for(match: Match) -> list[Token] | None:
     """ "a booking for two laptops", "بحاجة إلى كاميرا"."""
-    return match.tokens[:1] if match.value("WANT") == "noun" else None
+    governs = match.value("WANT") == "noun" or is_arabic(match.tokens[0].word)
+    return match.tokens[:1] if governs else None
 
 
 @grammar.rule("(?<=QUALITY|BRAND) (TO|LI|SLASH|DASH) (?=QUALITY|BRAND)")
@@ -145,7 +183,8 @@ def _begins_a_use(tokens: list[Token], index: int) -> bool:
     if not is_arabic(token.word):
         return before == "DEVICE" and token.word == "that"
     verb = looks_like_a_verb(token.word) and token.word not in ("يكون", "تكون")
-    return verb and (before == "DEVICE" or (before in THINGS and token.tag == "WORD"))
+    follows_item = before in THINGS or (before in TEMPORAL and _has_things(tokens[:index]))
+    return verb and (before == "DEVICE" or (follows_item and token.tag == "WORD"))
 
 
 def _has_things(tokens: list[Token]) -> bool:
@@ -184,9 +223,9 @@ def _resumes(tokens: list[Token], index: int, zone: str) -> bool:
         return True
     if zone == "refused":
         return before in TEMPORAL or (token.tag in TEMPORAL and before in THINGS)
-    if zone != "purpose":
+    if zone != "purpose" and not (zone == "owned" and _describes_an_item(tokens, index)):
         return False
-    following = index + (token.tag in ("AND", "WITH"))
+    following = index + (token.tag in ("AND", "WITH", "BI"))
     while tag_at(tokens, following) in {*_COUNTS, *DESCRIBING, "THE", "PIECE", "OF", "COUNT"}:
         following += 1
     if tag_at(tokens, following) not in THINGS:
@@ -195,11 +234,24 @@ def _resumes(tokens: list[Token], index: int, zone: str) -> bool:
         # "for the laptop and the projector" goes on naming the purpose.
         definite = tokens[following].definite or tag_at(tokens, index + 1) == "THE"
         return not (definite and before in THINGS)
+    if token.tag == "BI":
+        # "تزويد القسم بجهاز عرض"
+        return not (_has_things(tokens[:index]) or tokens[following].definite)
     if token.tag == "WITH":
         purpose = list(takewhile(lambda other: other.zone == "purpose", reversed(tokens[:index])))
         definite = tokens[following].definite or tag_at(tokens, index + 1) == "THE"
         return before in TEMPORAL or not (definite or before == "PLACE" or _has_things(purpose))
     return before in TEMPORAL or (token.tag == "NUM" and before in ("EVENT", "COURSE", "PLACE"))
+
+
+def _describes_an_item(tokens: list[Token], index: int) -> bool:
+    """True after "a charger for my laptop", and false after "I have a laptop"."""
+    for token in reversed(tokens[max(index - 12, 0) : index]):
+        if token.tag in BREAKS or token.tag == "HAVE":
+            break
+        if token.zone == "want" and token.tag in THINGS:
+            return tokens[index].tag == "AND"
+    return False
 
 
 def _look_back(tokens: list[Token]) -> None:
@@ -209,7 +261,7 @@ def _look_back(tokens: list[Token]) -> None:
         if token.tag in BREAKS or token.tag in ("BUT", "BECAUSE"):
             start = index + 1
         elif token.tag in ("IS", "HAVE"):
-            clause = tokens[start:index]
+            clause = tokens[start + (tokens[start].tag == "AND") : index]
             if (
                 clause
                 and (clause[0].tag == "THE" or clause[0].definite)
@@ -227,8 +279,11 @@ def _look_back(tokens: list[Token]) -> None:
                 joins = [at for at, other in enumerate(clause) if other.tag == "AND"]
                 clause = clause[joins[-1] :] if joins else clause
             zone = {"WANTED": "want", "UNWANTED": "refused"}.get(token.tag, "owned")
+            if zone == "want" and {"THE", "IN", "PLACE"} <= {other.tag for other in clause}:
+                # "The screen in our room is fine."
+                zone = "owned"
             for other in clause:
-                if token.tag != "WANTED" or other.zone == "aside":
+                if zone != "want" or other.zone == "aside":
                     other.zone = zone
 
 

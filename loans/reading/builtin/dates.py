@@ -13,7 +13,7 @@ _NOT_COUNTING = f"(?!{_THING}|SPAN|HALF|OCLOCK|PEOPLE|OF (THE|{_THING}))"
 _THROUGH = "(TO|LI|UNTIL|DASH)"
 _PAST = "((AND|EXCEPT) FRACTION)"
 _MINUTES = {"minute": 1, "hour": 60}
-_DAYS = {"day": 1, "night": 1, "week": 7, "fortnight": 14}
+_DAYS = {"day": 1, "workday": 1, "night": 1, "week": 7, "fortnight": 14}
 
 
 def _day_number(token: Token) -> bool:
@@ -32,6 +32,17 @@ def _replacing(match: Match, group: str, tag: str, value: object) -> list[Token]
 def _padding(match: Match) -> list[Token] | None:
     """ "من ١٠ وحتى ١٤" and "From: 17/11"."""
     return [] if match.has("AND") or match.tokens[0].word == ":" else None
+
+
+@grammar.rule("(NUM|ORD)? (OF|FROM)? HIJRI")
+def _hijri(match: Match) -> list[Token]:
+    """Such a date depends on the sighting of the moon, so it is asked about."""
+    return match.into("OPEN" if match.has("NUM", "ORD") else "PLAIN")
+
+
+@grammar.rule("(ORD (SPAN|VAGUE)|SPAN ORD) (OF|IN|FROM)? SPAN? MONTH")
+def _week_of_a_month(match: Match) -> list[Token] | None:
+    return match.into("OPEN") if match.has("VAGUE") or match.value("SPAN") == "week" else None
 
 
 @grammar.rule("HOLIDAY")
@@ -55,6 +66,33 @@ def _tonight(match: Match) -> list[Token]:
     return [*match.into("OFFSET", 0), *match.into("HALF", "pm")]
 
 
+@grammar.rule("((OFFSET|WEEKDAY) AND)? AFTERIT")
+def _and_after_it(match: Match) -> list[Token]:
+    """ "بكرة وبعده"."""
+    *day, last = match.tokens
+    return [*day, replace(last, tag="NEXTDAY" if day else "PLAIN")]
+
+
+@grammar.rule("(?<=WEEKDAY) NEXTDAY")
+def _the_one_after(match: Match) -> list[Token] | None:
+    """ "الأحد اللي بعده"."""
+    return match.into("NEXT", "coming") if match.tokens[0].word.startswith("اللي") else None
+
+
+@grammar.rule(
+    "ARRIVE (?P<stay>ON? DATED? THE? (WEEKDAY|NUM|ORD|MONTH|OF|DIGITDATE|OFFSET)+) AND? DEPART"
+)
+def _stay(match: Match) -> list[Token]:
+    """ "who arrives on Monday and leaves on Friday"."""
+    first, last = match.tokens[0], match.tokens[-1]
+    return [replace(first, tag="PICKUP"), *match["stay"], replace(last, tag="RETURN")]
+
+
+@grammar.rule("ARRIVE|DEPART")
+def _travel(match: Match) -> list[Token]:
+    return match.into("PLAIN")
+
+
 @grammar.rule("NEXTDAY", "THE SPAN AFTER (?!DATE|WEEKDAY|THE|NUM|ORD|OFFSET)")
 def _next_day(match: Match) -> list[Token] | None:
     if match.value("SPAN") not in (None, "day"):
@@ -69,7 +107,11 @@ def _overnight(match: Match) -> list[Token]:
 
 @grammar.rule("(?<=WEEKDAY|OFFSET) SPAN")
 def _night(match: Match) -> list[Token] | None:
-    return match.into("HALF", "pm") if match.tokens[0].word == "night" else None
+    """ "Friday night", and the British "Friday week"."""
+    word = match.tokens[0].word
+    if word == "week" and not (match.following and match.following.tag == "OF"):
+        return match.into("AFTERNEXT")
+    return match.into("HALF", "pm") if word == "night" else None
 
 
 @grammar.rule(
@@ -200,6 +242,12 @@ def _spoken_clock(match: Match) -> list[Token] | None:
     return match.into("TIME", Clock(*divmod(minutes, 60)))
 
 
+@grammar.rule("(AN|NUM) MORE SPAN")
+def _more_days(match: Match) -> list[Token]:
+    count, more, span = match.tokens
+    return [more, count, span]
+
+
 @grammar.rule("(AN|NUM|DECIMAL|FRACTION AN?|PAIR OF?)? WHOLE? SPAN (AND AN? FRACTION)?")
 def _length(match: Match) -> list[Token] | None:
     first = match.tokens[0]
@@ -220,12 +268,14 @@ def _length_of(count: float, unit: str) -> Length:
     if unit in _MINUTES:
         return Length(minutes=round(count * _MINUTES[unit]))
     if unit in _DAYS and count == int(count):
-        return Length(days=int(count) * _DAYS[unit] + (unit == "night"), nights=unit == "night")
+        return Length(days=int(count) * _DAYS[unit] + (unit == "night"), working=unit == "workday")
     return Length(days=1) if unit == "day" and count < 1 else Length()
 
 
 @grammar.rule(
-    "(?P<lead>DURING|LI|AFTER|FOR) SPAN (?P<one>NUM)?", "(?P<lead>) SPAN (?P<one>NUM|WHOLE)"
+    "(?P<lead>DURING|LI|AFTER|FOR|EXTEND) SPAN (?P<one>NUM)?",
+    "(?P<lead>) SPAN (?P<one>NUM|WHOLE)",
+    "^ (?P<lead>) SPAN (?P<one>) (?=MORE|STOP|$)",
 )
 def _single_length(match: Match) -> list[Token] | None:
     """Arabic counts one of a thing by naming it: "لمدة أسبوع", "يوم واحد"."""
@@ -233,9 +283,26 @@ def _single_length(match: Match) -> list[Token] | None:
     one = match["one"]
     if span.word.isascii() or span.definite or (one and one[0].word not in ("واحد", "كامل")):
         return None
-    if span.value == "day" and not one and not match.has("DURING"):
+    # "ليلة الألعاب" and "أسبوع التعريف" are occasions.
+    named = match.following and match.following.definite and match.following.tag != "WEEKDAY"
+    if (span.value == "day" or named) and not one and match.has("LI", "AFTER", "FOR"):
         return None
     return [*match["lead"], *match.into("LENGTH", _length_of(1, span.value))]
+
+
+@grammar.rule("(?<=WEEKDAY|OFFSET|DATE) AND (THE NEXT LENGTH|THE? LENGTH AFTER)")
+def _and_the_days_after(match: Match) -> list[Token]:
+    length = match.value("LENGTH")
+    return match.into("LENGTH", replace(length, days=length.days and length.days + 1))
+
+
+@grammar.rule(f"LENGTH (COMMA|DASH)* (CORRECT|NOT) (COMMA|DASH|CORRECT)* NUM {_NOT_COUNTING}")
+def _corrected_length(match: Match) -> list[Token] | None:
+    """ "for two days, no, three"."""
+    days = match.value("LENGTH").days
+    if not days or match.value("NOT") == "not":
+        return None
+    return match.into("LENGTH", Length(days=match.value("NUM") * (1 if days % 7 else 7)))
 
 
 @grammar.rule("SPAN (?=FROM|STARTING)")
@@ -253,7 +320,8 @@ def _week_from(match: Match) -> list[Token] | None:
 def _days_from_now(match: Match) -> list[Token] | None:
     length = match.value("LENGTH")
     leading = match.has("IN", "AFTER", "LATER")
-    if not leading and match.tokens[-1].word != "now":
+    a_week_from = match.tokens[0].word == "a" and length.days == 7
+    if not (leading or a_week_from or match.tokens[-1].word == "now"):
         return None
     if not length.days:
         return match.into("VAGUE")
@@ -303,7 +371,10 @@ def _clock(token: Token) -> Clock | None:
 
 
 @grammar.rule("(TIME|NUM)? NOON")
-def _noon(match: Match) -> list[Token]:
+def _noon(match: Match) -> list[Token] | None:
+    hour = match.value("TIME").hour if match.has("TIME") else match.value("NUM")
+    if hour not in (None, 12):
+        return None
     return match.into("TIME", Clock(match.value("NOON"), padded=True))
 
 
@@ -313,7 +384,7 @@ def _relative_day(match: Match) -> list[Token]:
 
 
 @grammar.rule(
-    f"(?P<day>NUM|ORD) ({_THROUGH}|AND|OR|COMMA) DATED? (WEEKDAY)? THE? DATE",
+    f"(?<!TIMES|COUNT) (?P<day>NUM|ORD) ({_THROUGH}|AND|OR|COMMA) DATED? (WEEKDAY)? THE? DATE",
     "(?P<day>NUM|ORD) (COMMA|AND) DATE",
     f"DATE {_THROUGH} (?P<day>NUM|ORD) (?=PIECE)",
     f"DATE ({_THROUGH}|AND|OR) DATED? (WEEKDAY)? THE? (?P<day>NUM|ORD) {_NOT_COUNTING} (?!WORD)",
@@ -343,8 +414,8 @@ def _other_end_of_a_time(match: Match) -> list[Token] | None:
     f"(?P<day>DATED NUM) {_NOT_COUNTING}",
     "(?P<day>NUM) (?=(OF|FROM)? MONTHSPAN)",
     f"WEEKDAY (?P<day>NUM) {_NOT_COUNTING} (?!{_THROUGH} (NUM|TIME)|AND NUM|WORD)",
-    f"(?P<day>NUM) {_THROUGH} DATE",
-    f"DATE {_THROUGH} (?P<day>NUM) {_NOT_COUNTING}",
+    f"(?<!TIMES|COUNT) (?P<day>NUM) {_THROUGH} DATE",
+    f"DATE MONTHSPAN? {_THROUGH} (?P<day>NUM) {_NOT_COUNTING}",
 )
 def _day_alone(match: Match) -> list[Token] | None:
     number = match["day"][-1]

@@ -13,7 +13,8 @@ class Length:
 
     days: int = 0
     minutes: int = 0
-    nights: bool = False
+    # Weekends differ between desks, so these are not counted across one.
+    working: bool = False
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,9 @@ _DAY, _HALF_DAY = 24 * 60, 12 * 60
 
 def read_hours(text: str, tokens: list[Token], period: "Period", now: datetime) -> None:
     times = points(tokens, "TIME")
-    times = [point for point in times if not point.incidental] or times
+    main = [point for point in times if not point.incidental]
+    # In "for the talk at 2, back by 4" the talk gives the start.
+    times = main if any(point.role not in ("end", "by") for point in main) else times
     if not times:
         return
     first, last = _ends(times, points(tokens, "DATE"))

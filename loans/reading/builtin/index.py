@@ -8,6 +8,7 @@ from loans.reading.builtin.lexicon import Meaning, Term, lexicon
 from loans.reading.builtin.spelling import fold, sound, squash
 from loans.reading.builtin.tagging import Names
 from loans.reading.builtin.titles import read_title
+from loans.reading.builtin.tokens import Token
 from loans.reading.catalogue import Catalogue
 
 MOST_FITS = 50
@@ -78,6 +79,10 @@ class Index:
 
     def having(self, feature: str) -> set[int] | frozenset[int]:
         return self._by_feature.get(feature, _NONE)
+
+    def is_own_word(self, token: Token) -> bool:
+        """A word of this desk's titles that the lexicon lacks, such as "Lumix"."""
+        return token.tag == "QUALITY" and token.word in self.names.phrases.words
 
     def plain(self, fits: set[int], kind: str, asked: set[str], *, named: bool) -> set[int]:
         """Without the special and unusual models of a kind, unless they were asked for."""

@@ -96,7 +96,11 @@ def _asked_for(
         for mention in mentions
         if mention.zone == "purpose"
         and mention.fits
-        and tag_at(tokens, mention.first - 1 - mention.definite) == "WITH"
+        and (
+            tag_at(tokens, mention.first - 1 - mention.definite) == "WITH"
+            # "I have been told to ask you for a laptop."
+            or (not wanted and mention.counted and tag_at(tokens, mention.first - 1) == "FOR")
+        )
     ]
     return wanted or used
 
@@ -140,10 +144,11 @@ def _is_hedged(tokens: list[Token], mention: Mention) -> bool:
 
 def _is_everyday_word(text: str, tokens: list[Token], mention: Mention) -> bool:
     noun = mention.tokens[0]
+    lead = mention.first - 1 - (tag_at(tokens, mention.first - 1) == "WORD")
     if (
         len(mention.tokens) > 1
         or mention.counted
-        or tag_at(tokens, mention.first - 1) in ("WANT", "AND", "WITH")
+        or tag_at(tokens, lead) in ("WANT", "AND", "WITH")
     ):
         return False
     return text[noun.start : noun.end] == "Mike" or (
@@ -171,7 +176,7 @@ def _combine(tokens: list[Token], mentions: list[Mention], index: Index) -> list
         tags = [token.tag for token in between]
         last = kept[-1] if kept else None
         bare = not mention.has("NOUN", "TAG", "KIT", "DEVICE")
-        if last and bare and (head := head_of(last.tokens)):
+        if last and bare and not _is_a_model(mention) and (head := head_of(last.tokens)):
             # "two mics, one of them wireless", "a laptop, ideally a Dell"
             kind = Token("NOUN", head.start, head.end, head.word, Term(head.value.kinds))
             mention.fits = match(index, [kind, *mention.tokens]) or mention.fits

@@ -14,13 +14,13 @@ from babel.dates import get_day_names, get_month_names
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from loans.reading.builtin.spelling import Form, forms, is_arabic, split
+from loans.reading.builtin.spelling import Form, forms, is_arabic, split, uninflected
 
 WORDS = Path(__file__).parent.parent / "words"
 _LOCALES = ("en", "en_GB", "ar", "ar_JO")
 _EQUIPMENT_TABLES = {"things": "NOUN", "brands": "BRAND", "qualities": "QUALITY", "hints": "HINT"}
 # Mistyped words are matched only to these: a wrong "not" or "ten" would do harm.
-_CORRECTABLE = {"NOUN", "BRAND", "QUALITY", "WEEKDAY", "MONTH", "OFFSET", "WANT"}
+CORRECTABLE = {"NOUN", "BRAND", "QUALITY", "WEEKDAY", "MONTH", "OFFSET", "WANT"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,7 +62,7 @@ class Phrases:
         for word in split(phrase):
             node = node.following.setdefault(word.text, _Node())
             self.words.add(word.text)
-            if meaning.tag in _CORRECTABLE and len(word.text) > 3 and word.text.isalpha():
+            if meaning.tag in CORRECTABLE and len(word.text) > 3 and word.text.isalpha():
                 self._correctable[word.text[0]].add(word.text)
         node.meaning = node.meaning or meaning
 
@@ -86,10 +86,13 @@ class Phrases:
         if node.meaning:
             yield length, node.meaning, ending
         if node.following and position < len(words):
+            if words[position] == "ال" and position + 1 < len(words):
+                # The article stands apart before Latin letters: "نظارة الـVR".
+                position, length = position + 1, length + 1
             for form in forms(words[position]):
                 if "AND" not in form.prefixes:
                     # English marks the plural on a phrase's last word, Arabic on its first.
-                    marked = ending if is_arabic(form.stem) else form.ending
+                    marked = ending if is_arabic(words[position - length]) else form.ending
                     child = node.following.get(form.stem)
                     yield from self._walk(child, words, position + 1, length + 1, marked)
 
@@ -126,6 +129,8 @@ class Lexicon:
         self.phrases = Phrases()
         # A term, and the words that together describe its use.
         self.uses: list[tuple[Term, frozenset[str]]] = []
+        # The same, for words that only choose among the sorts of a thing that is named.
+        self.purposes: list[tuple[Term, frozenset[str]]] = []
         sources = {path: path.read_text("utf-8") for path in sorted(WORDS.rglob("*.toml"))}
         self.version = hashlib.sha256("".join(sources.values()).encode()).hexdigest()[:12]
         files = {path.stem: tomllib.loads(source) for path, source in sources.items()}
@@ -139,6 +144,8 @@ class Lexicon:
         self.everyday = {word.text for word in split(kinds["everyday"])}
         self.personal = set(kinds["personal"].split())
         self.pairs = set(kinds["pairs"].split())
+        self._plurals: dict[str, str] = kinds["plurals"]
+        self.not_typos = {word.text for word in split(files.pop("not_typos")["words"])}
 
         grammar, common = (files.pop("time"), files.pop("sentences")), files.pop("common")
         for file in grammar:
@@ -169,11 +176,18 @@ class Lexicon:
                 for phrase in _listed(phrases):
                     ending = "many" if phrase.endswith("*") else ""
                     self.phrases.add(phrase.rstrip("*"), Meaning(tag, term, ending))
-        for key, phrases in file.get("uses", {}).items():
-            term = _term(key if ":" in key else f"{key}:")
-            self.uses += [
-                (term, frozenset(word.text for word in split(cue))) for cue in _listed(phrases)
-            ]
+                    first, _, rest = phrase.partition(" ")
+                    if rest and first in self._plurals:
+                        plural = f"{self._plurals[first]} {rest}"
+                        self.phrases.add(plural, Meaning(tag, term, "many"))
+        for table, cues in (("uses", self.uses), ("purposes", self.purposes)):
+            for key, phrases in file.get(table, {}).items():
+                term = _term(key if ":" in key else f"{key}:")
+                # Cues that differ only in a verb's form are one cue.
+                cues += dict.fromkeys(
+                    (term, frozenset(uninflected(word.text) for word in split(cue)))
+                    for cue in _listed(phrases)
+                )
 
 
 @cache

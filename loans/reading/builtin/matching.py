@@ -30,7 +30,10 @@ def match(index: Index, phrase: Sequence[Token], purpose: Sequence[Token] = ()) 
     hints += _features(purpose)
     defaults = [kind for token in phrase if token.tag == "BRAND" for kind in token.value.kinds]
 
-    for rank, kind in enumerate(_agreed_kinds(phrase, head) if head else defaults):
+    kinds = _agreed_kinds(phrase, head) if head else defaults
+    # "سماعات" are headphones, unless they are for a party.
+    suited = [token.value.kinds[0] for token in purpose if token.tag == "USE"][:1]
+    for rank, kind in enumerate(sorted(kinds, key=lambda kind: kind not in suited)):
         fits = _narrowed(index, set(index.of_kind(kind)), required)
         particular = kind in lexicon().assorted
         if particular:

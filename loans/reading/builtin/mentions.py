@@ -3,15 +3,20 @@
 from dataclasses import dataclass, field
 from itertools import takewhile
 
-from loans.reading.builtin.clauses import BREAKS, DESCRIBING, THINGS
+from loans.reading.builtin.clauses import BREAKS, DESCRIBING, TEMPORAL, THINGS
 from loans.reading.builtin.index import Index
 from loans.reading.builtin.lexicon import Term, lexicon
-from loans.reading.builtin.matching import belong_together, devices_in, head_of, match
-from loans.reading.builtin.spelling import is_arabic, looks_like_a_verb, sound
+from loans.reading.builtin.matching import belong_together, devices_in, head_of, match, prefer
+from loans.reading.builtin.spelling import is_arabic, looks_like_a_verb
 from loans.reading.builtin.tokens import Token, tag_at
-from loans.reading.builtin.uses import by_use, described_uses
+from loans.reading.builtin.uses import by_title_words, by_use, described_uses
 
 _INSIDE = THINGS | DESCRIBING | {"LINK"}
+_AFTER_AN_ITEM = (
+    BREAKS
+    | TEMPORAL
+    | {"AND", "WITH", "FOR", "FROM", "ON", "DATED", "PLEASE", "UNTIL", "STARTING", "TIMES"}
+)
 _BEFORE_THE_NOUN = {"PLAIN", "OF", "THE", "PIECE", "MORE", "TIMES", "FROM", "DASH", "MY", "LABEL"}
 
 
@@ -43,7 +48,6 @@ class Mention:
 
 
 def find_mentions(text: str, tokens: list[Token], index: Index) -> list[Mention]:
-    _recognise_by_sound(tokens, index)
     mentions: list[Mention] = []
     position = 0
     while position < len(tokens):
@@ -54,6 +58,7 @@ def find_mentions(text: str, tokens: list[Token], index: Index) -> list[Mention]
         mention = Mention(tokens[position:after], position, after)
         _resolve(text, tokens, mention, index)
         _count(tokens, mention, mentions[-1].after if mentions else 0, index)
+        _promote_name(tokens, mention, mentions, index)
         if mentions and mentions[-1].after == position and not mention.has("TAG"):
             # Two nouns that make no known compound may be one thing that we lack, or two.
             mention.doubtful = True
@@ -62,21 +67,16 @@ def find_mentions(text: str, tokens: list[Token], index: Index) -> list[Mention]
     return mentions
 
 
-def _recognise_by_sound(tokens: list[Token], index: Index) -> None:
-    """An unlisted Arabic word beside a noun may spell a name in the catalogue."""
-    for position, token in enumerate(tokens):
-        if token.tag != "WORD" or not is_arabic(token.word) or token.zone != "want":
-            continue
-        consonants = sound(token.word)
-        before = tokens[position - 1]
-        names = sorted(index.sounds.get(consonants, ()))
-        if position and before.tag in ("NOUN", "BRAND") and len(consonants) > 1:
-            fits = match(index, [before])
-            names = [name for name in names if fits & index.having(name)]
-        elif len(consonants) < 4:
-            continue
-        if names:
-            token.tag, token.value = "BRAND", Term(features=frozenset(names[:1]))
+def _promote_name(
+    tokens: list[Token], mention: Mention, earlier: list[Mention], index: Index
+) -> None:
+    """A title's word that stands as an item would is one: "a Lumix and a tripod"."""
+    name = next(filter(index.is_own_word, mention.tokens), None)
+    if name is None or mention.has(*THINGS) or any(mention.fits & old.fits for old in earlier):
+        return
+    before = tag_at(tokens, mention.first - 1 - (mention.definite and not name.definite))
+    if before in {*BREAKS, "AND", "WANT"} and tag_at(tokens, mention.after) in _AFTER_AN_ITEM:
+        name.tag = "BRAND"
 
 
 def _phrase_end(tokens: list[Token], start: int, index: Index) -> int:
@@ -133,11 +133,15 @@ def _resolve(text: str, tokens: list[Token], mention: Mention, index: Index) -> 
         mention.fits = {index.positions[index.catalogue.tags[tag]]}
     elif not mention.has("TAG", "KIT"):
         _take_off_multiplier(mention, index)
-        rest = list(takewhile(lambda token: token.tag != "STOP", tokens[mention.first :]))
+        rest = list(takewhile(lambda token: token.tag != "STOP", tokens[mention.first :][:60]))
         if mention.has("DEVICE") and not mention.has("NOUN", "BRAND"):
             mention.fits = by_use(text, rest, index) or by_use(text, tokens, index)
+            if not (mention.fits or described_uses(text, tokens)):
+                clause = list(takewhile(lambda token: token.tag not in BREAKS, rest))
+                mention.fits = by_title_words(clause, index)
         else:
-            mention.fits = match(index, mention.tokens, _purpose(text, tokens, mention))
+            fits = match(index, mention.tokens, _purpose(text, tokens, mention))
+            mention.fits = prefer(index, fits, _sorts_named(_explanation(tokens, mention)))
             mention.doubtful = _has_strange_neighbour(tokens, mention)
         mention.doubtful |= _is_too_broad(mention.fits, index)
 
@@ -162,19 +166,42 @@ def _purpose(text: str, tokens: list[Token], mention: Mention) -> list[Token]:
             lambda token: token.tag in _INSIDE | {"THE", "AN", "MY", "PLAIN"}, after[1:]
         )
         found += [token for token in phrase if isinstance(token.value, Term)]
-    explanation = list(
-        takewhile(
-            lambda token: token.zone != "want" or token.tag not in {*THINGS, "STOP", "AND"}, after
-        )
-    )
+    uses = described_uses(text, _explanation(tokens, mention), named=True)
     found += [
-        Token("HINT", 0, 0, value=Term(features=term.features))
-        for term in described_uses(text, explanation)
+        Token("USE", 0, 0, value=term)
+        for term, _ in uses.most_common()
         if term.kinds[0] in head.value.kinds
     ]
+    if len(head.value.kinds) > 1:
+        # A purpose at the end of a list also says which kind an earlier word means.
+        shared = described_uses(text, [t for t in after if t.zone == "purpose"], named=True)
+        found += [
+            Token("USE", 0, 0, value=term)
+            for term in shared
+            if term.kinds[0] in head.value.kinds and not term.features
+        ]
     if head.value.kinds[0] in ("adapter", "cable", "gimbal"):
         found += devices_in([token for token in tokens if token.zone not in ("want", "refused")])
     return found
+
+
+def _explanation(tokens: list[Token], mention: Mention) -> list[Token]:
+    """What follows a mention, up to the next thing that is wanted."""
+    return list(
+        takewhile(
+            lambda token: token.zone != "want" or token.tag not in {*THINGS, "STOP", "AND"},
+            tokens[mention.after : mention.after + 30],
+        )
+    )
+
+
+def _sorts_named(tokens: list[Token]) -> list[str]:
+    return [
+        feature
+        for token in tokens
+        if token.tag == "QUALITY" and token.zone == "purpose"
+        for feature in sorted(token.value.features)
+    ]
 
 
 def _is_too_broad(fits: set[int], index: Index) -> bool:
@@ -227,7 +254,11 @@ def _count(tokens: list[Token], mention: Mention, floor: int, index: Index) -> N
     if tag == "AN" and tokens[position].word.startswith(("one of", "احد")):
         mention.count = 1
     mention.counted |= mention.count is not None or tag == "AN"
-    plural = bool(nouns) and (head or nouns[0]).ending == "many" and tag != "AN"
+    last = mention.tokens[-1]
+    inflected = last if last.word == "kit" or not nouns else head or nouns[0]
+    # "a load of laptops" is not one laptop.
+    heap = tag == "AN" and [t.tag for t in tokens[position + 1 : position + 3]] == ["WORD", "OF"]
+    plural = inflected.ending == "many" and (tag != "AN" or heap)
     mention.uncounted = mention.count is None and bool(
         plural or (tag == "FEW" and _is_several(tokens[position]))
     )

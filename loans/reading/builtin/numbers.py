@@ -25,6 +25,12 @@ def _spelt_letter(match: Match) -> list[Token] | None:
     return match.tokens[:1] if match.tokens[1].word == "دي" else None
 
 
+@grammar.rule("PIECE")
+def _two_pieces(match: Match) -> list[Token] | None:
+    """ "حبتين"."""
+    return [*match.into("NUM", 2), *match.tokens] if match.tokens[0].ending == "two" else None
+
+
 @grammar.rule("(AN|NUM)? DOZEN OF?")
 def _dozens(match: Match) -> list[Token]:
     return match.into("NUM", 12 * (match.value("NUM") or 1))
@@ -49,3 +55,9 @@ def _address(match: Match) -> list[Token] | None:
 @grammar.rule("(NUM|AN) (WORD|PLAIN|EVENT|COURSE|HINT)? PEOPLE")
 def _headcount(match: Match) -> list[Token] | None:
     return match.into("PEOPLE", match.value("NUM"))
+
+
+@grammar.rule("ME AND PEOPLE")
+def _and_oneself(match: Match) -> list[Token] | None:
+    others = match.value("PEOPLE")
+    return match.into("PEOPLE", others + 1) if others else None

@@ -48,8 +48,16 @@ def read_period(text: str, tokens: list[Token], now: datetime, earlier: Reading)
         if last:
             period.end = _one(last, now.date(), period.start or now.date())
             _check_length(length, period)
+        elif length and period.days and period.end and not first and _extends(tokens, length):
+            period.end, period.days = period.end + timedelta(min(period.days, 3650)), None
         elif first or length:
             period.end = _implied_end(tokens, first, length, period, earlier)
+        elif period.start and any(token.tag == "SAMEDAY" for token in tokens):
+            period = (
+                Period(period.start, period.start)
+                if period.end == period.start
+                else replace(period, end=period.start)
+            )
     except _Unclear as unclear:
         period.end = None
         if topic == "start":
@@ -63,6 +71,12 @@ def read_period(text: str, tokens: list[Token], now: datetime, earlier: Reading)
         period.questions.append(Question(field=topic, code=f"reading.{unclear.code}", data=data))
     read_hours(text, tokens, period, now)
     return period
+
+
+def _extends(tokens: list[Token], length: Point) -> bool:
+    """ "two more days", said of a period that is known."""
+    further = length.token.word in ("another", "an extra")
+    return further or any(token.tag in ("EXTEND", "MORE") for token in tokens)
 
 
 def _length(tokens: list[Token], dates: list[Point]) -> Point | None:
@@ -152,7 +166,9 @@ def _refuse_doubt(tokens: list[Token], dates: list[Point]) -> None:
         while tag_at(tokens, before) in ("ON", "THE", "SPAN", "DATED", "MAYBE"):
             before -= 1
         alternative = tag_at(tokens, before) == "OR" and point is not dates[0]
-        inexact = tag_at(tokens, before) in ("EACH", "VAGUE", "AFTER", "BEFORE")
+        # "each Monday" recurs; "one each on Monday" does not.
+        on = tag_at(tokens, before + 1) == "ON" or not point.day.is_weekday
+        inexact = tag_at(tokens, before) in ("VAGUE", "AFTER", "BEFORE", "" if on else "EACH")
         if alternative or (inexact and point.role != "end"):
             raise _Unclear("unclear_date", [tokens[before], point.token])
     for index, token in enumerate(tokens):
@@ -264,6 +280,8 @@ def _implied_end(
     if period.start is None or (length and not period.days):
         return None
     if period.days:
+        if length and length.token.value.working and (5 - period.start.weekday()) % 7 < period.days:
+            return None
         return period.start + timedelta(min(period.days, 3650) - 1)
     if earlier.end_date and earlier.end_date != earlier.start_date:
         return earlier.end_date if earlier.end_date >= period.start else None
@@ -281,6 +299,8 @@ def _implied_end(
 def _leaves_it_open(tokens: list[Token], index: int) -> bool:
     """ "until further notice", "until mine is repaired", "for a few days"."""
     token = tokens[index]
+    if token.word == "through" and tag_at(tokens, index - 1) != "DATE":
+        return False
     if token.tag == "UNTIL" and token.zone in ("want", "purpose"):
         following = [other.tag for other in tokens[index + 1 : index + 4]]
         return not {"TIME", "HALF", "SAMEDAY"} & set(following)

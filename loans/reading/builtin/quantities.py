@@ -1,11 +1,15 @@
 """Numbers that stand apart from their item: "headphones x4", "make that three", "one each"."""
 
+from itertools import pairwise
+
 from loans.reading.builtin.lexicon import lexicon
 from loans.reading.builtin.matching import head_of
 from loans.reading.builtin.mentions import Mention
 from loans.reading.builtin.tokens import Token, tag_at
 
 _PRONOUNS = ("one", "both", "single", "واحد", "واحده", "وحده")
+_FURTHER = ("another", "a spare", "a second", "an extra")
+_AFTER_A_FURTHER_ONE = ("STOP", "COMMA", "DATE", "ON", "FROM", "BECAUSE", "IF", "NUM")
 _NOT_EQUIPMENT = ("EVENT", "COURSE", "PLACE")
 _PADDING = ("COMMA", "DASH", "PLAIN", "ONLY", "SUBJECT", "WANT", "PLEASE", "BUT")
 
@@ -36,7 +40,7 @@ def settle_quantities(
         if "EACH" in (tag_at(tokens, at + 1), tag_at(tokens, at + 2)) and wanted:
             for mention in wanted:
                 if mention.count is None:
-                    _set(mention, (token.value == 1 and _people(tokens)) or token.value)
+                    _set(mention, (token.value == 1 and _sharers(tokens)) or token.value)
         elif item and (marked or (item.count is None and _trails(tokens, item, before, at))):
             _set(item, token.value)
         elif (
@@ -52,6 +56,12 @@ def settle_quantities(
 
 def _people(tokens: list[Token]) -> int | None:
     return next((token.value for token in tokens if token.tag == "PEOPLE" and token.value), None)
+
+
+def _sharers(tokens: list[Token]) -> int | None:
+    """The people, teams or rooms that get one each."""
+    counts = (a.value for a, b in pairwise(tokens) if a.tag == "NUM" and b.tag in _NOT_EQUIPMENT)
+    return _people(tokens) or next(counts, None)
 
 
 def _set(mention: Mention, count: int) -> None:
@@ -108,12 +118,15 @@ def _is_one_per_person(mention: Mention) -> bool:
 
 
 def _one_more(tokens: list[Token], wanted: list[Mention]) -> None:
-    """ "A laptop for me and one for my colleague"."""
+    """ "A laptop for me and one for my colleague", "a camera and a spare"."""
     for at, token in enumerate(tokens):
+        following = at + 1 + (tag_at(tokens, at + 1) == "MORE")
+        further = following > at + 1 or token.word in _FURTHER
+        ends = ("FOR", "LI", *(_AFTER_A_FURTHER_ONE if further else ()))
         if (
-            token.word in (*_PRONOUNS, "another")
+            token.word in (*_PRONOUNS, *_FURTHER)
             and tag_at(tokens, at - 1) == "AND"
-            and tag_at(tokens, at + 1) in ("FOR", "LI")
+            and tag_at(tokens, following) in ends
         ):
             for item in [mention for mention in wanted if mention.first < at][-1:]:
                 if (item.count or 1) == 1:

@@ -7,6 +7,7 @@ from loans.reading.builtin.answers import merge_items
 from loans.reading.builtin.items import read_items
 from loans.reading.builtin.lexicon import Term, lexicon
 from loans.reading.builtin.period import read_period
+from loans.reading.builtin.sounds import recognise_names
 from loans.reading.builtin.tagging import tag
 from loans.reading.builtin.tokens import Token, quote
 from loans.reading.catalogue import Catalogue
@@ -23,6 +24,7 @@ def parse(text: str, catalogue: Catalogue) -> list[Token]:
     tokens = tag(text, catalogue.index.names)
     for grammar in (numbers.grammar, dates.grammar, clauses.grammar):
         tokens = grammar.apply(tokens)
+    recognise_names(tokens, catalogue.index)
     clauses.mark_zones(tokens)
     return tokens
 

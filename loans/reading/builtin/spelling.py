@@ -20,7 +20,14 @@ _FOLDED = str.maketrans("ةىٱکیگڤپچ’،؛؟٫”\\–—×", "هياك�
 
 # What each attached Arabic prefix says: "and", "for" or "to", "with" or "on", "the".
 _PARTICLES = {"": (), "ل": ("LI",), "ب": ("BI",)}
-_ARTICLES = {"ال": (), "لل": ("LI",), "بال": ("BI",), "هال": ("THIS",), "لهال": ("LI", "THIS")}
+_ARTICLES = {
+    "ال": (),
+    "عال": ("ON",),
+    "لل": ("LI",),
+    "بال": ("BI",),
+    "هال": ("THIS",),
+    "لهال": ("LI", "THIS"),
+}
 _PREFIXES = sorted(
     (
         (conjunction + prefix, joins + tags, prefix in _ARTICLES)
@@ -146,6 +153,14 @@ def looks_like_a_verb(word: str) -> bool:
         return len(word) < 5
     prefixed = word[0] in "ينت" or word[:2] in ("سا", "سن", "هن", "حن")
     return prefixed or word.endswith(("كم", "وا")) or (word[0] == "ا" and len(word) < 7)
+
+
+@lru_cache(maxsize=20_000)
+def uninflected(word: str) -> str:
+    """One form for "measure" and "measuring", and for "أقيس", "نقيس" and "هنقيس"."""
+    if is_arabic(word):
+        return re.sub("^[هحس]?[اينت](?=...)", "ي", word)
+    return re.sub("(?<=...)(ing|ed|e)$", "", word)
 
 
 def sound(word: str) -> str:

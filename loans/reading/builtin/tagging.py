@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from loans.reading.builtin.lexicon import Found, Meaning, Phrases, Term, lexicon
+from loans.reading.builtin.lexicon import CORRECTABLE, Found, Meaning, Phrases, Term, lexicon
 from loans.reading.builtin.spelling import Word, forms, is_arabic, split
 from loans.reading.builtin.tokens import Token
 
@@ -20,12 +20,12 @@ _MARKS = {
 }
 _SHAPES = (
     (re.compile(r"\d{1,4}([-/.])\d\d?\1\d{1,4}|\d\d?/\d\d?"), "DIGITDATE"),
+    (re.compile(r"\d\d?\.\d|0\.\d\d"), "DECIMAL"),
     (re.compile(r"\d\d?[:.h]\d\d"), "CLOCK"),
-    (re.compile(r"\d\d?\.\d"), "DECIMAL"),
     (re.compile(r"\.\.+"), "COMMA"),
     (re.compile(r".+@.+|https?:.+"), "PLAIN"),
 )
-_RANGE_STARTS = {"NUM", "ORD", "CLOCK", "HALF", "WEEKDAY", "MONTH", "DIGITDATE", "OFFSET", "TIME"}
+_RANGE_STARTS = {"NUM", "ORD", "CLOCK", "HALF", "WEEKDAY", "MONTH", "DIGITDATE", "OFFSET", "NOON"}
 _COUNTED = {"MONTH", "SPAN", "HALF", "OCLOCK"}
 _ORDINALS = ("st", "nd", "rd", "th")
 _LONGEST_NAME = 7
@@ -45,9 +45,7 @@ class Names:
 def tag(text: str, names: Names | None = None) -> list[Token]:
     """Without `names`, as for a catalogue's own titles, nothing is taken for a typo."""
     words = split(text)
-    if names:
-        words = [word._replace(text=_respelt(word.text, names)) for word in words]
-    return _tag_words(words, names or _NO_NAMES)
+    return _tag_words(_corrected(words, names) if names else words, names or _NO_NAMES)
 
 
 _NO_NAMES = Names()
@@ -163,11 +161,14 @@ def _asset_tag(words: list[Word], position: int, names: Names, labelled: bool) -
 
 def _code(words: list[Word], position: int, names: Names) -> Found | None:
     for length, key in _runs(words, position):
+        form = forms(words[position].text)[0]
+        if key not in names.codes and re.search(r"\d[a-z]?s$", key):
+            key, form = key[:-1], form._replace(ending="many")
         if key not in names.codes or not _is_deliberate(words, position, length):
             continue
         if key.isdigit() and not (length == 2 and words[position + 1].hyphenated):
             continue
-        return Found(length, Meaning("BRAND", names.codes[key]), forms(words[position].text)[0])
+        return Found(length, Meaning("BRAND", names.codes[key]), form)
     return None
 
 
@@ -215,9 +216,30 @@ def _is_range(before: Token, after: Token) -> bool:
     return before.tag in _RANGE_STARTS and after.tag in _RANGE_STARTS and not spelt_number
 
 
-def _respelt(word: str, names: Names) -> str:
+def _corrected(words: list[Word], names: Names) -> list[Word]:
+    """A correction stands if it completes a phrase: "gren screen", but not "greek" alone."""
     sources = (lexicon().phrases, names.phrases, names.aliases)
+    texts = [_respelt(word.text, sources) for word in words]
+
+    def completes(at: int) -> bool:
+        return any(
+            (found := source.longest(texts, start))
+            and found.length > at - start
+            and found.meaning.tag in {*CORRECTABLE, "HINT"}
+            for source in sources
+            for start in range(max(at - 3, 0), at + 1)
+        )
+
+    return [
+        word._replace(text=texts[at]) if texts[at] != word.text and completes(at) else word
+        for at, word in enumerate(words)
+    ]
+
+
+def _respelt(word: str, sources: tuple[Phrases, ...]) -> str:
     if len(word) < 4 or not word.isalpha() or any(source.knows(word) for source in sources):
+        return word
+    if any(form.stem in lexicon().not_typos for form in forms(word)):
         return word
     for form in forms(word):
         if len(form.stem) < (5 if is_arabic(word) else 4) or form.ending in ("mine", "its"):

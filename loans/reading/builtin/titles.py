@@ -11,7 +11,7 @@ from loans.reading.builtin.tagging import is_measure, tag
 from loans.reading.builtin.tokens import Token
 
 _TERMS = ("NOUN", "BRAND", "QUALITY", "HINT")
-_AFTER_THE_NOUN = ("FOR", "WITH", "COMMA", "DASH", "AND", "LI")
+_AFTER_THE_NOUN = ("ON", "FOR", "WITH", "COMMA", "DASH", "AND", "LI")
 
 
 @dataclass(frozen=True)
@@ -51,9 +51,9 @@ def read_title(name: str, title: str, manufacturer: str, category: str) -> Title
         codes |= {squash(title), squash(title).removeprefix(squash(manufacturer))} - {""}
 
     new_words = {
-        _singular(token.word): "BRAND" if token.word in proper else "QUALITY"
-        for token in tokens
-        if token.tag == "WORD" and token.word.isalpha() and len(token.word) > 1
+        word if word in proper else _singular(word): "BRAND" if word in proper else "QUALITY"
+        for word in (token.word for token in tokens if token.tag == "WORD")
+        if word.isalpha() and len(word) > 1
     }
     if head:
         new_words[head] = "NOUN"

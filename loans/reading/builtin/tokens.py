@@ -55,6 +55,10 @@ class Match:
     def follows(self, *tags: str) -> bool:
         return any(token.tag in tags for token in self._all[: self._found.start()])
 
+    @property
+    def following(self) -> Token | None:
+        return next(iter(self._all[self._found.end() :]), None)
+
     def into(self, tag: str, value: Any = None) -> list[Token]:
         first, last = self.tokens[0], self.tokens[-1]
         return [Token(tag, first.start, last.end, first.word, value)]

@@ -1,4 +1,4 @@
-"""The labelled requests and catalogues in data/. A file of requests is named CATALOGUE-BATCH."""
+"""The model-labelled requests that the built-in reader was tuned on, by catalogue, in data/."""
 
 import csv
 from collections import Counter

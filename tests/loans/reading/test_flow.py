@@ -3,6 +3,7 @@
 from datetime import timedelta
 
 import pytest
+from django.utils import timezone
 
 from approvals.models import Proposal
 from loans import drafting
@@ -169,3 +170,12 @@ def test_the_page_says_when_the_builtin_reader_stood_in(say, model):
     talk = say(f"a tripod on {DAY}")
     assert (items(talk.shown), talk.shown["reader"]) == ([("MK190X3", 1)], "builtin")
     assert "gave no usable answer, so the built-in reader read it" in talk.page()
+
+
+def test_a_loan_for_today_can_be_confirmed_an_hour_later(say, monkeypatch):
+    clock = [at(0, 9)]
+    monkeypatch.setattr(timezone, "now", lambda: clock[0])
+    talk = say("a tripod today")
+    assert talk.shown["starts_at"][11:16] == "09:00"
+    clock[0] = at(0, 10)
+    assert talk.answer(confirm=True)["starts_at"][11:16] == "10:00"

@@ -1,0 +1,120 @@
+from collections import Counter
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from loans.reading.catalogue import Catalogue, Listing
+from loans.reading.scoring import judge
+from tests.loans.reading.corpus import DATA, NOW, catalogue, lines, read
+
+LAPTOP, TRIPOD = "Latitude 5440", "MK190X3"
+
+
+def gist(reading):
+    """Items, then the first and last day of February, or the topics that are asked about."""
+    items = {item.model: item.quantity for item in reading.items}
+    return items, reading.ask or (reading.start_date.day, reading.end_date.day)
+
+
+def test_the_requests_that_it_was_tuned_on_stay_read():
+    verdicts, missed = Counter(), []
+    for path in DATA.glob("*.jsonl"):
+        for line in lines(path):
+            reading = read(line.text, line.local_now(NOW.tzinfo), catalogue(path.stem))
+            verdicts[verdict := judge(reading, line.expect, line.ask)] += 1
+            missed += [] if verdict == "right" else [(verdict, line.id)]
+    assert verdicts.total() > 1000
+    assert verdicts["wrong"] <= 3, missed
+    assert verdicts["asked"] <= 18, missed
+
+
+@pytest.mark.parametrize(
+    ("text", "topic"),
+    [
+        ("a laptop on 03/04", "start"),
+        ("a laptop on Friday 13 February", "start"),
+        ("a laptop next Friday", "start"),
+        ("a laptop every Tuesday", "start"),
+        ("a laptop for the first week of March", "start"),
+        ("لابتوب ١٥ رمضان", "start"),
+        ("a laptop from Thursday for 5 working days", "end"),
+        ("2 or 3 laptops tomorrow", "items"),
+        ("a load of tripods tomorrow", "items"),
+        ("a Canon 5D tomorrow", "items"),
+        ("CAM-999 tomorrow", "items"),
+        ("CAM-001 to CAM-003 tomorrow", "items"),
+        ("لابتوب وعصارة بكرة", "items"),
+    ],
+)
+def test_what_is_doubtful_is_asked_and_not_guessed(text, topic):
+    assert topic in read(text).ask
+
+
+@pytest.mark.parametrize(
+    ("text", "count", "days"),
+    [
+        ("a laptop for the production on Tuesday, then campus tours", 1, (9, 9)),
+        ("لابتوب لمهرجان الربيع في الجمعية يوم الثلاثاء", 1, (9, 9)),
+        ("a laptop on Tuesday. Please confirm by Friday.", 1, (9, 9)),
+        ("a laptop and a spare on Wednesday and the following two days", 2, (10, 12)),
+        ("a laptop each for me and two colleagues on Wednesday week", 3, (17, 17)),
+        ("لابتوب لمدة يومين، لا ثلاثة، من الثلاثاء", 1, (9, 11)),
+    ],
+)
+def test_words_that_only_look_like_counts_or_dates(text, count, days):
+    assert gist(read(text)) == ({LAPTOP: count}, days)
+
+
+@pytest.mark.parametrize(
+    ("first", "answer", "items", "days"),
+    [
+        ("a laptop for 3 days", "Wednesday", {LAPTOP: 1}, (10, 12)),
+        ("a laptop from Thursday", "Friday", {LAPTOP: 1}, (11, 12)),
+        ("a laptop from Thursday", "same day", {LAPTOP: 1}, (11, 11)),
+        ("لابتوب من الخميس", "أسبوع", {LAPTOP: 1}, (11, 17)),
+        ("a laptop Tue to Thu", "two more days", {LAPTOP: 1}, (9, 13)),
+        ("a laptop tomorrow", "Wednesday instead", {LAPTOP: 1}, (10, 10)),
+        ("لابتوب بكرة", "خليهم ثلاثة", {LAPTOP: 3}, (9, 9)),
+        ("a laptop tomorrow", "not a Dell", {"ThinkPad T14": 1}, (9, 9)),
+        ("a laptop tomorrow", "and a tripod", {LAPTOP: 1, TRIPOD: 1}, (9, 9)),
+        ("a laptop tomorrow", "swap the laptop for a tripod", {TRIPOD: 1}, (9, 9)),
+        ("a laptop and a drone tomorrow", "forget the drone", {LAPTOP: 1}, (9, 9)),
+    ],
+)
+def test_an_answer_changes_only_what_it_speaks_of(first, answer, items, days):
+    assert gist(read(answer, earlier=read(first))) == (items, days)
+
+
+def test_a_desks_own_names_aliases_and_kits_need_no_vocabulary():
+    desk = Catalogue(
+        [Listing("Etherwave", "Moog Theremin", "Moog"), Listing("Q-1", "Zorb Ball")],
+        {"7731-B": "Q-1"},
+        [("the hamster wheel", "Q-1")],
+        {"Séance pack": [("Etherwave", 2)]},
+    )
+    for text, items in [
+        ("two theremins", {"Etherwave": 2}),
+        ("7731-b", {"Q-1": 1}),
+        ("the hamster wheel", {"Q-1": 1}),
+        ("2 seance packs", {"Etherwave": 4}),
+    ]:
+        assert gist(read(f"{text} tomorrow", desk=desk)) == (items, (9, 9))
+
+
+WORDS = sorted({word for line in lines(DATA / "media.jsonl") for word in line.text.split()})
+GLUE = "no not and to from until for each , . - 0 1 31 2:99 99999 weeks days لا و من إلى يوم"
+TEXTS = st.lists(
+    st.sampled_from(WORDS) | st.sampled_from(GLUE.split()) | st.text(max_size=3), max_size=12
+).map(" ".join)
+
+
+@settings(max_examples=150)
+@given(TEXTS, TEXTS)
+def test_any_words_give_a_sound_reading_or_a_question(first, answer):
+    for reading in (earlier := read(first), read(answer, earlier=earlier)):
+        assert all(catalogue().model_named(i.model) and i.quantity > 0 for i in reading.items)
+        assert {question.field for question in reading.questions} == set(reading.ask)
+        assert reading.items or "items" in reading.ask
+        if not {"start", "end"} & set(reading.ask):
+            assert NOW.date() <= reading.start_date <= reading.end_date
