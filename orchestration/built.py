@@ -248,8 +248,8 @@ class FunctionalWorkflow:
                     listener=emit,
                     streaming=request.streaming,
                     durability=request.durability,
+                    session_context=request.session_context,
                 )
-                execution.context.session_context = request.session_context
                 outcome, message = await execution.run(*message), ()
                 due_at = outcome.move.due_at
                 if outcome.questions or due_at is None or due_at > patience or time() > patience:

@@ -37,14 +37,13 @@ def get_run_context() -> "RunContext | None":
 class RunContext:
     # Lets signatures be read without importing the replay core.
     is_run_context = True
-    # What an agent's context providers supplied for this call, if the workflow runs as one.
-    session_context: "SessionContext | None" = None
 
     def __init__(
         self,
         execution: "Execution",
         workflow_name: str,
         listener: Listener | None,
+        session_context: "SessionContext | None",
         namespace: str = "",
     ) -> None:
         self._execution = execution
@@ -52,6 +51,8 @@ class RunContext:
         self._namespace = namespace
         self.workflow_name = workflow_name
         self.listener = listener
+        # What an agent's context providers supplied for this call, if the workflow runs as one.
+        self.session_context = session_context
 
     @property
     def _scope(self) -> Scope:

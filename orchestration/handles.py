@@ -8,19 +8,21 @@ from typing import TYPE_CHECKING, Any
 from uuid import UUID, uuid4, uuid5
 
 from asgiref.sync import sync_to_async
-from django.db import connection, transaction
+from django.db import transaction
 
 from orchestration import registry, statuses
 from orchestration.config import engine_config
 from orchestration.errors import RunCancelled, RunFailed, RunHeld, Undecodable, UnknownRun
 from orchestration.events import WorkflowEvent
 from orchestration.following import Follower
+from orchestration.polling import Polling
 from orchestration.replay import entries as kinds
 from orchestration.replay.entries import Entry
 from orchestration.replay.history import History
 from orchestration.replay.restoring import resumed
 from orchestration.setup import ensure_django
 from orchestration.storage import rows, sql
+from orchestration.storage.borrowing import borrowed_connection
 from orchestration.storage.checkpoints import WorkflowCheckpoint
 from orchestration.values import exceptions
 from orchestration.values.codec import Codec, peek
@@ -31,7 +33,7 @@ if TYPE_CHECKING:
 
 _KEYED_RUNS = UUID("0b0e6f0c-6a3f-4f0e-9d55-6f1c0a7e51d4")
 _LONGEST_LABEL = 500
-_UNFINISHED = object()
+_STREAM_PAUSE_SECONDS = 0.05
 
 
 def start(
@@ -56,8 +58,9 @@ def start(
         row[name] = label = str(given)
         if len(label) > _LONGEST_LABEL or not label.isprintable():
             raise ValueError(f"A run's {name} is up to {_LONGEST_LABEL} printable characters.")
-    if sql.START(row):
-        transaction.on_commit(nudger.nudge)
+    with borrowed_connection():
+        if sql.START(row):
+            transaction.on_commit(nudger.nudge)
     return RunHandle(run_id)
 
 
@@ -89,80 +92,74 @@ class RunHandle:
 
     id: UUID
 
+    @borrowed_connection()
     def respond(self, request_id: str, value: Any, *, question: str | None = None) -> None:
         """Answer a pending request. Pass the event's `question` to bind it to that very one."""
         _changes().respond(self.id, request_id, value, question)
 
+    @borrowed_connection()
     def cancel(self) -> bool:
         """False if it had already finished."""
         return _changes().cancel(self.id)
 
+    @borrowed_connection()
     def resume(self) -> bool:
         """Hand a failed, held, suspended or abandoned run to the workers. False for others."""
         return _changes().resume(self.id)
 
+    @borrowed_connection()
     def fork(self, checkpoint_id: str | None = None) -> "RunHandle":
         """Start a new run from one of this run's checkpoints, by default the latest."""
         return RunHandle(_changes().fork(self.id, checkpoint_id))
 
+    @borrowed_connection()
     def status(self) -> str:
-        return rows.read_row(self.id, kind="")["status"]
+        return rows.read_ending(self.id)[0]
 
+    @borrowed_connection()
     def pending_requests(self) -> list[WorkflowEvent[Any]]:
         run = rows.read_run(self.id)
         pending = [] if run.status in statuses.FINAL else resumed(None, run).history.pending()
         return [question.event() for question in pending]
 
+    @borrowed_connection()
     def state(self) -> dict[str, Any]:
         row = rows.read_row(self.id, kind=kinds.STATE)
         return History(map(Entry.from_row, row["journal"])).state_values()
 
+    @borrowed_connection()
     def history(self) -> list[WorkflowCheckpoint]:
         return rows.read_run(self.id).checkpoints()
 
     def result(self, timeout: float | None = None) -> Any:
         """The run's output. Raises RunFailed, RunHeld, RunCancelled or TimeoutError."""
-        for pause in self._pauses(timeout):
-            if (output := self._output()) is not _UNFINISHED:
-                return output
-            _refuse_to_wait_in_a_transaction(timeout)
-            time.sleep(pause)
+        polling = Polling(self.id, timeout)
+        while not (found := polling.look(self._output)):
+            time.sleep(polling.pause())
+        return found[0]
 
     def stream(self, timeout: float | None = None) -> Iterator[WorkflowEvent[Any]]:
         """The run's events from its beginning, until it ends or waits for an answer."""
-        follower = Follower(self.id)
-        for pause in self._pauses(timeout, longest=0.05):
-            yield from follower.poll()
-            if follower.over:
-                return
-            _refuse_to_wait_in_a_transaction(timeout)
-            time.sleep(pause)
+        follower, polling = Follower(self.id), Polling(self.id, timeout, _STREAM_PAUSE_SECONDS)
+        yield from polling.look(follower.poll)
+        while not follower.over:
+            time.sleep(polling.pause())
+            yield from polling.look(follower.poll)
 
-    def _pauses(self, timeout: float | None, longest: float = 0.25) -> Iterator[float]:
-        began = time.monotonic()
-        waited = 0.0
-        while timeout is None or waited <= max(timeout, 0):
-            yield min(max(0.002, waited / 10), longest)
-            waited = time.monotonic() - began
-        raise TimeoutError(
-            f"Run {self.id} has not finished in {timeout:g} seconds. It may be waiting for an "
-            "answer, or for a worker that has its workflow."
-        )
-
-    def _output(self) -> Any:
-        row = rows.read_row(self.id, kind=kinds.OUTPUT)
-        match row["status"]:
+    def _output(self) -> list[Any]:
+        """Empty until there is one."""
+        status, detail, workflow, version, stored = rows.read_ending(self.id)
+        match status:
             case statuses.DONE:
-                definition = registry.definitions().get((row["workflow"], row["version"]))
-                stored = Entry.from_row(row["journal"][-1]).value
-                return peek(stored, definition.signature.returns if definition else None)
+                definition = registry.definitions().get((workflow, version))
+                return [peek(stored, definition.signature.returns if definition else None)]
             case statuses.CANCELLED:
                 raise RunCancelled(f"Run {self.id} was cancelled.")
             case statuses.HELD:
-                raise RunHeld(f"Run {self.id} is held for review. {row['detail']}")
+                raise RunHeld(f"Run {self.id} is held for review. {detail}")
             case statuses.FAILED:
-                raise RunFailed(f"Run {self.id} failed. {row['detail']}") from self._failure()
-        return _UNFINISHED
+                raise RunFailed(f"Run {self.id} failed. {detail}") from self._failure()
+        return []
 
     def _failure(self) -> Exception | None:
         errors = rows.read_row(self.id, kind=kinds.ERROR)["journal"]
@@ -172,19 +169,19 @@ class RunHandle:
             return None
 
     async def aresult(self, timeout: float | None = None) -> Any:
-        for pause in self._pauses(timeout):
-            if (output := await sync_to_async(self._output)()) is not _UNFINISHED:
-                return output
-            await asyncio.sleep(pause)
+        polling = Polling(self.id, timeout)
+        while not (found := await sync_to_async(polling.look)(self._output)):
+            await asyncio.sleep(polling.pause())
+        return found[0]
 
     async def astream(self, timeout: float | None = None) -> AsyncIterator[WorkflowEvent[Any]]:
-        follower = Follower(self.id)
-        for pause in self._pauses(timeout, longest=0.05):
-            for event in await sync_to_async(follower.poll)():
+        follower, polling = Follower(self.id), Polling(self.id, timeout, _STREAM_PAUSE_SECONDS)
+        while True:
+            for event in await sync_to_async(polling.look)(follower.poll):
                 yield event
             if follower.over:
                 return
-            await asyncio.sleep(pause)
+            await asyncio.sleep(polling.pause())
 
     async def arespond(self, request_id: str, value: Any, *, question: str | None = None) -> None:
         await sync_to_async(self.respond)(request_id, value, question=question)
@@ -213,10 +210,3 @@ class RunHandle:
 
 async def aget_run(run_id: UUID | str) -> RunHandle:
     return get_run(run_id)
-
-
-def _refuse_to_wait_in_a_transaction(timeout: float | None) -> None:
-    if timeout is None and connection.in_atomic_block:
-        raise RuntimeError(
-            "Workers see a run only after the commit, so wait outside the transaction."
-        )

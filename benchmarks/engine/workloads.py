@@ -11,6 +11,7 @@ from collections import Counter
 from collections.abc import Awaitable, Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from random import randbytes
 from secrets import token_hex
 from statistics import median
 from time import perf_counter, sleep
@@ -25,7 +26,7 @@ ran: Counter[tuple[str, int]] = Counter()
 def do_step(run: str, number: int) -> dict[str, Any]:
     """About 200 bytes of JSON."""
     ran[run, number] += 1
-    return {"run": run, "number": number, "text": token_hex(75)}
+    return {"run": run, "number": number, "text": randbytes(75).hex()}
 
 
 def census() -> list[int]:

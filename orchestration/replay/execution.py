@@ -3,6 +3,7 @@
 import asyncio
 import contextvars
 import logging
+import weakref
 from collections.abc import Awaitable, Callable
 from time import monotonic
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
@@ -23,6 +24,7 @@ from orchestration.replay.waits import GRACE_SECONDS, Wait, Waits
 from orchestration.values.codec import decode
 
 if TYPE_CHECKING:
+    from orchestration.agents import SessionContext
     from orchestration.definitions import FunctionalWorkflowDefinition
 
 logger = logging.getLogger("orchestration")
@@ -41,17 +43,21 @@ class Execution:
         listener: Listener | None = None,
         streaming: bool = False,
         durability: Durability | None = None,
+        session_context: "SessionContext | None" = None,
     ) -> None:
         self.definition = definition
         self.journal = journal
         self.streaming = streaming
         self.durability = durability or definition.durability
         self.loop = asyncio.get_running_loop()
-        self.context = RunContext(self, definition.name, listener)
-        self.branches = Branches(self.stir)
-        self.waits = Waits(self)
+        self.listener = listener
+        self.session_context = session_context
+        # With no cycle, a pass is freed as it ends. Collecting them took a quarter of the time.
+        weak = weakref.proxy(self)
+        self.branches = Branches(lambda: weak.stir())
+        self.waits = Waits(weak)
         self.state = State(journal)
-        self.questions = Questions(self)
+        self.questions = Questions(weak)
         # Steps in progress, and other work that has to settle before the run pauses or ends.
         self.active: set[Scope] = set()
         # The keys under which each exception was journalled, by its id; it is kept alive here.
@@ -70,10 +76,10 @@ class Execution:
 
     async def run(self, *live_message: Any) -> Outcome:
         """Journals how the pass ended; the caller saves that together with the outcome's move."""
-        scope = Scope(self, self.context)
+        context = RunContext(self, self.definition.name, self.listener, self.session_context)
         variables = contextvars.copy_context()
-        variables.run(current_scope.set, scope)
-        root = asyncio.Task(self._body(scope, live_message), loop=self.loop, context=variables)
+        variables.run(current_scope.set, Scope(self, context))
+        root = asyncio.Task(self._body(context, live_message), loop=self.loop, context=variables)
         self.branches.root = root
         self.branches.adopt(root, None)
         tracker = TaskTracker.attach(self.loop)
@@ -91,17 +97,18 @@ class Execution:
                 await self.branches.drain()
             finally:
                 tracker.detach(self.loop)
+                self.branches.root = self._watch = None
                 if root.done() and not root.cancelled():
                     root.exception()
 
-    async def _body(self, scope: Scope, live_message: tuple[Any, ...]) -> Any:
+    async def _body(self, context: RunContext, live_message: tuple[Any, ...]) -> Any:
         definition = self.definition
         try:
             if live_message:
-                return await definition.call(self.context, live_message[0])
+                return await definition.call(context, live_message[0])
             stored = self.journal.history.input.value
             message = decode(stored, "The run's message", definition.message_adapter)
-            return await definition.call(self.context, message)
+            return await definition.call(context, message)
         except (SystemExit, KeyboardInterrupt) as error:
             if not self.journal.lease.on_worker:
                 raise

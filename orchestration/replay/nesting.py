@@ -18,8 +18,7 @@ async def run_nested(
     session_context: Any = None,
 ) -> Any:
     key = identify(outer, definition.name, message)
-    context = RunContext(outer.execution, definition.name, listener, namespace=f"{key}/")
-    context.session_context = session_context
+    context = RunContext(outer.execution, definition.name, listener, session_context, f"{key}/")
     context.record_versions(**{definition.name: definition.version}, **definition.versions)
     token = current_scope.set(Scope(outer.execution, context, key, outer))
     try:

@@ -46,6 +46,8 @@ class DatabaseCheckpointStorage(RunStorage):
             try:
                 halt, lease.more_due = await write.future
                 break
+            except psycopg.errors.UndefinedTable as error:
+                raise LookupError("the database has no tables until `migrate` is run") from error
             except (RowBusy, psycopg.OperationalError) as error:
                 waited, busy = monotonic() - began, isinstance(error, RowBusy)
                 patient = lease.on_worker or busy

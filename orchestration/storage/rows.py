@@ -46,6 +46,12 @@ def read_row(run_id: UUID, **only: Any) -> dict[str, Any]:
     return row
 
 
+def read_ending(run_id: UUID) -> list[Any]:
+    if (row := sql.ENDING([run_id])) is None:
+        raise no_such_run(run_id)
+    return row
+
+
 def no_such_run(run_id: UUID) -> UnknownRun:
     return UnknownRun(f"There is no run {run_id}. Its start was rolled back, or it was pruned.")
 

@@ -193,6 +193,13 @@ READ = Statement(f"""
     ) FROM orchestration_run r WHERE id = ($1::jsonb->>'id')::uuid
 """)
 
+# A finished run's last entry is its output.
+ENDING = Statement("""
+    SELECT json_build_array(status, detail, workflow, version, CASE WHEN status = 'done' THEN (
+        SELECT value FROM orchestration_journal WHERE run_id = r.id ORDER BY position DESC LIMIT 1
+    ) END) FROM orchestration_run r WHERE id = ($1::jsonb->>0)::uuid
+""")
+
 RENEW = Statement("""
     WITH renewed AS (
         UPDATE orchestration_run

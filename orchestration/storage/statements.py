@@ -7,7 +7,7 @@ from typing import Any
 
 import orjson
 import psycopg
-from django.db import connection as django_connection
+from django.db import DEFAULT_DB_ALIAS, connections
 from psycopg.errors import error_from_result
 from psycopg.pq import ExecStatus
 from psycopg.pq.abc import PGresult
@@ -29,17 +29,22 @@ class Statement:
 
     def __call__(self, argument: Any) -> Any:
         """Run in the caller's transaction, if there is one. None if it gives no row."""
-        django_connection.validate_no_broken_transaction()
-        with django_connection.cursor() as wrapper, django_connection.wrap_database_errors:
-            raw = wrapper.cursor.connection
-            # Django switches preparing off by default, and planning these costs more than a run.
-            threshold, raw.prepare_threshold = raw.prepare_threshold, 0
-            try:
-                wrapper.cursor = cursor = psycopg.RawCursor(raw)
-                wrapper.execute(self.text, [orjson.dumps(argument).decode()])
-                return _value(cursor.pgresult)
-            finally:
-                raw.prepare_threshold = threshold
+        database = connections[DEFAULT_DB_ALIAS]
+        database.validate_thread_sharing()
+        database.close_if_health_check_failed()
+        database.ensure_connection()
+        raw = database.connection
+        # Making a cursor, with its table of adapters, takes as long as using one.
+        if (cursor := vars(raw).get("orchestration_cursor")) is None:
+            cursor = raw.orchestration_cursor = psycopg.RawCursor(raw)
+        wrap = database.make_debug_cursor if database.queries_logged else database.make_cursor
+        # Django switches preparing off by default, and planning these costs more than a run.
+        threshold, raw.prepare_threshold = raw.prepare_threshold, 0
+        try:
+            wrap(cursor).execute(self.text, [orjson.dumps(argument).decode()])
+            return _value(cursor.pgresult)
+        finally:
+            raw.prepare_threshold = threshold
 
 
 def _value(result: PGresult | None) -> Any:
@@ -61,7 +66,8 @@ class Line:
     def _open(self) -> psycopg.Connection[Any]:
         if self._connection is None:
             defaults = {"connect_timeout": 5, "keepalives_idle": 15, "tcp_user_timeout": 30_000}
-            parameters: dict[str, Any] = defaults | django_connection.get_connection_params()
+            stated = connections[DEFAULT_DB_ALIAS].get_connection_params()
+            parameters: dict[str, Any] = defaults | stated
             self._connection = psycopg.connect(**parameters, autocommit=True)
             self._prepared = set()
             self._checked(self._connection.pgconn.exec_(_SESSION.encode()))

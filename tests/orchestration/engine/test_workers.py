@@ -2,11 +2,12 @@
 
 import asyncio
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
 import time_machine
-from django.db import connection, transaction
+from django.db import OperationalError, connection, transaction
 from django.db.models.functions import Now
 from django.utils import timezone
 
@@ -63,6 +64,32 @@ def test_a_handle_has_async_twins(database, tally):
         return await handle.aresult(0), await handle.acancel()
 
     assert asyncio.run(review()) == ("SEND Mona", False)
+
+
+def test_more_threads_than_the_pool_has_connections_can_use_handles(database, tally):
+    everyone, seen = threading.Barrier(connection.pool.max_size + 1), []
+
+    def use():
+        handle = worker_flows.quick.start((tally, "a"))
+        seen.append((handle.cancel(), handle.status()))
+        everyone.wait(30)
+
+    with ThreadPoolExecutor(everyone.parties) as threads:
+        for future in [threads.submit(use) for _ in range(everyone.parties)]:
+            future.result()
+    assert set(seen) == {(True, "cancelled")}
+
+
+def test_a_handle_outlives_its_connection(database, tally):
+    def hang_up():
+        with pytest.raises(OperationalError), connection.cursor() as cursor:
+            cursor.execute("SELECT pg_terminate_backend(pg_backend_pid())")
+
+    hang_up()
+    handle = worker_flows.quick.start((tally, "a"))
+    drain()
+    hang_up()
+    assert handle.result(30) == "A"
 
 
 def test_an_answer_bound_to_its_question_cannot_answer_the_next(database, tally):
