@@ -15,7 +15,6 @@ from benchmarks.desk.parts import commands, decisions, loans, pages, writes
 from benchmarks.desk.rig import Desk, generated
 from tests.support.stack import CHECKOUT
 
-# In the order of running: those that add many loans come last.
 AT_EACH_SIZE = {
     "reads": pages.reads,
     "commands": commands.commands,
@@ -23,7 +22,8 @@ AT_EACH_SIZE = {
     "writes": writes.writes,
 }
 ON_THE_LARGEST = {"rest": commands.rest, "decisions": decisions.decisions, "soak": loans.soak}
-PARTS = ["rest", "reads", "commands", "decisions", "loans", "writes", "soak", "imports"]
+# In the order of running: the later ones add many loans, and `writes` changes the settings.
+PARTS = ["rest", "reads", "commands", "decisions", "loans", "soak", "writes", "imports"]
 
 
 def options() -> argparse.Namespace:

@@ -15,6 +15,7 @@ from PIL import Image
 from benchmarks.desk.client import stopwatch, summary
 from benchmarks.desk.data import sheets
 from benchmarks.desk.rig import Desk
+from lendwright.sample_service.client import SampleService
 from tests.support.stack import eventually
 
 WARM_UP, SAMPLES = 1, 20
@@ -29,7 +30,15 @@ def writes(desk: Desk) -> dict[str, Any]:
     for number in range(WARM_UP + SAMPLES):
         for errand in (_catalogue, _requests, _reviews, _counter, _forms, _administration):
             errand(caller, f"Bench {errand.__name__.strip('_')} {number}")
-    _findings(caller)
+    with SampleService(desk.scratch / "bookings") as service:
+        desk.stop()
+        outside = {"kind": "http", "url": service.url}
+        desk.configure(destinations={"booking": outside, "delivery": outside})
+        desk.up().settle()
+        caller.client = desk.client()
+        for number in range(WARM_UP + SAMPLES):
+            _services(caller, f"Delivery {number}")
+        _findings(caller)
     described = caller.client.send("GET", "/api/v1/schema/?format=json", caller.headers("admin"))
     offered = {
         _label(method.upper(), path.removeprefix("/api/v1/"))
@@ -204,6 +213,12 @@ def _administration(call: Caller, name: str) -> None:
     call("admin", f"POST {job}start/", {})
     eventually(lambda: call.client.api("admin", "GET", job)["stage"] == "done")
     call("admin", "PATCH policy/", {"remind_after_hours": 30 + number})
+
+
+def _services(call: Caller, name: str) -> None:
+    made = call("admin", "POST equipment/services/", {"name": name, "destination": "delivery"})
+    call("admin", f"PATCH equipment/services/{made['id']}/", {"recovery": "release"})
+    call("admin", f"DELETE equipment/services/{made['id']}/")
 
 
 def _findings(call: Caller) -> None:
