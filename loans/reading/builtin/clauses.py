@@ -101,6 +101,24 @@ def _not_wanted(match: Match) -> list[Token]:
     return match.into("WITHOUT")
 
 
+@grammar.rule("(?<=NOUN|BRAND) WITHOUT (?=PLAIN* (COMMA|STOP|BUT|ONLY))")
+def _not_wanted_after_all(match: Match) -> list[Token] | None:
+    """ "اللابتوب مش هحتاجه"."""
+    return match.into("UNWANTED") if match.tokens[0].word in ("مش", "ما", "لا", "لن") else None
+
+
+@grammar.rule("AN (QUALITY|HINT|BRAND)* NOUN COMMA? BUT (?=(AN|THE)? (NOUN|BRAND))")
+def _any_but(match: Match) -> list[Token] | None:
+    *thing, but = match.tokens
+    return [*thing, replace(but, tag="EXCEPT")] if thing[0].word == "any" else None
+
+
+@grammar.rule("NOUN (?=NOUN)")
+def _light_in_weight(match: Match) -> list[Token] | None:
+    (noun,) = match.tokens
+    return match.into("PLAIN") if noun.word == "light" and not noun.ending else None
+
+
 @grammar.rule("NOT (PLAIN)? HAVE")
 def _not_owned(match: Match) -> list[Token]:
     return match.into("HAVE")

@@ -53,7 +53,7 @@ def _asked_for(
     wanted = [
         mention
         for mention in mentions
-        if mention.zone == "want"
+        if (mention.zone == "want" or _heads_the_list(tokens, mentions, mention))
         and not _is_everyday_word(text, tokens, mention)
         and not any(token.ending == "mine" for token in mention.tokens if token.tag == "NOUN")
         and not (tag_at(tokens, mention.after) == "MY" and not tokens[mention.after].word.isascii())
@@ -103,6 +103,14 @@ def _asked_for(
         )
     ]
     return wanted or used
+
+
+def _heads_the_list(tokens: list[Token], mentions: list[Mention], mention: Mention) -> bool:
+    """The camera of "we would love to show them the camera and a headset"."""
+    if mention is not mentions[0] or mention.zone != "purpose" or len(mentions) < 2:
+        return False
+    listed = tag_at(tokens, mention.after) == "AND" and mentions[1].first == mention.after + 1
+    return listed and mention.has("NOUN") and mentions[1].zone == "want"
 
 
 def _perhaps_wanted(

@@ -121,7 +121,8 @@ def _is_part_of_name(tokens: list[Token], start: int, at: int, index: Index) -> 
         return False
     if token.tag != "PLAIN":
         counts_the_next = tag_at(tokens, at + 1) in THINGS and not head_of(tokens[at + 1 : at + 2])
-        specific = before.tag == "BRAND" or before.value.features or len(token.word) > 2
+        size = len(token.word) > (2 if before.ending == "many" else 1)
+        specific = before.tag == "BRAND" or before.value.features or size
         if counts_the_next or not specific or not token.word[0].isdigit():
             return False
     return not match(index, tokens[start:at]).isdisjoint(index.having(token.word))

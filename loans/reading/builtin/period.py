@@ -299,7 +299,7 @@ def _implied_end(
 def _leaves_it_open(tokens: list[Token], index: int) -> bool:
     """ "until further notice", "until mine is repaired", "for a few days"."""
     token = tokens[index]
-    if token.word == "through" and tag_at(tokens, index - 1) != "DATE":
+    if token.word in ("through", "up to") and tag_at(tokens, index - 1) != "DATE":
         return False
     if token.tag == "UNTIL" and token.zone in ("want", "purpose"):
         following = [other.tag for other in tokens[index + 1 : index + 4]]

@@ -59,6 +59,9 @@ def _is_refused(tokens: list[Token], index: int) -> bool:
     before = index - 1
     while tag_at(tokens, before) in {*_BETWEEN, "FOR", "FROM", "UNTIL"}:
         before -= 1
+    # "I can't come on Monday", "ما حددت اليوم".
+    while tag_at(tokens, before) in ("WORD", "PLAIN") and tokens[before].zone == "refused":
+        before -= 1
     negated = tag_at(tokens, before) in ("NOT", "INSTEADOF", "WITHOUT")
     return negated and not _is_a_correcting_no(tokens, before)
 
