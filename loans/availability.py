@@ -95,6 +95,20 @@ def _first_free(
     return ordered.values_list("pk", "tag", "location")[:count]
 
 
+def spare_unit(model_id: int, period: Period, rules: DeskRules, but: list[int]) -> Unit | None:
+    """A unit of the model that no loan at all has in the period."""
+    when = timezone.now(), period[0], period[1] + rules.turnaround
+    return next(iter(_spare_unit(model_id, *when, but)), None)
+
+
+@prepared
+def _spare_unit(
+    model_id: int, now: datetime, starts_at: datetime, held_until: datetime, but: list[int]
+) -> QuerySet[Unit]:
+    free = Unit.objects.filter(_Free(now, starts_at, held_until, _id_of(None)), model=model_id)
+    return free.exclude(AnyOf("pk", but)).order_by("pk")[:1]
+
+
 def free_counts(
     model_ids: Iterable[int],
     starts_at: datetime,

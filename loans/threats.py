@@ -1,16 +1,19 @@
 """Bookings whose unit is out of service or overdue elsewhere, and what could stand in."""
 
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
+from typing import Any
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.contrib.postgres.fields import DateTimeRangeField
+from django.db.models import Case, Exists, Func, OuterRef, Q, QuerySet, Value, When
 from django.utils import timezone
 
-from loans.availability import free_units
+from loans.availability import spare_unit
 from loans.models import Claim, Custody, Downtime, Loan, Unit
 from loans.progress import desk_staff, tell
 from loans.rules import current_rules
 from loans.states import BOOKED, IN_FLIGHT
+from orchestration.prepared import AnyOf, prepared
 
 # An overdue unit usually comes back, so only bookings this near are at risk from it.
 OVERDUE_HORIZON = timedelta(days=7)
@@ -25,48 +28,66 @@ class Threat:
     substitute: Unit | None
 
 
-def endangered_claims() -> QuerySet[Claim]:
-    """Soonest first, each with `down` telling the two causes apart."""
-    now = timezone.now()
-    down = Downtime.objects.filter(period__overlap=(now, None))
-    late = Custody.objects.filter(Q(due_at=None) | Q(due_at__lte=now), back_at=None)
-    collected = Custody.objects.filter(unit=OuterRef("unit"), loan=OuterRef("loan"), back_at=None)
-    suspects = [*down.values_list("unit", flat=True), *late.values_list("unit", flat=True)]
-    is_late = Exists(late.filter(unit=OuterRef("unit")))
+def _during(start: datetime, end: datetime | None = None) -> Func:
+    return Func(start, end, function="tstzrange", output_field=DateTimeRangeField())
+
+
+def _down(now: datetime) -> QuerySet[Downtime]:
+    return Downtime.objects.filter(period__overlap=_during(now))
+
+
+def _late(now: datetime) -> QuerySet[Custody]:
+    return Custody.objects.filter(Q(due_at=None) | Q(due_at__lte=now), back_at=None)
+
+
+@prepared
+def _suspects(now: datetime) -> QuerySet[Downtime, int]:
+    """Fetched first, so that the claims are then reached through their index on units."""
+    down, late = (rows.values_list("unit", flat=True) for rows in (_down(now), _late(now)))
+    return down.union(late)
+
+
+@prepared
+def _claims(
+    unit_ids: list[int], now: datetime, horizon: datetime, *, most: int | None
+) -> QuerySet[Claim]:
+    same_unit = Q(unit=OuterRef("unit"))
+    is_down = Exists(_down(now).filter(same_unit, period__overlap=OuterRef("period")))
+    is_late = Q(Exists(_late(now).filter(same_unit)), period__overlap=_during(now, horizon))
+    collected = Exists(Custody.objects.filter(same_unit, loan=OuterRef("loan"), back_at=None))
     return (
-        Claim.objects.filter(unit__in=suspects, period__overlap=(now, None))
-        .annotate(
-            down=Exists(down.filter(unit=OuterRef("unit"), period__overlap=OuterRef("period")))
-        )
-        .filter(Q(down=True) | Q(is_late, period__overlap=(now, now + OVERDUE_HORIZON)))
-        .filter(~Exists(collected), loan__state__in=BOOKED | IN_FLIGHT)
+        Claim.objects.filter(AnyOf("unit", unit_ids), period__overlap=_during(now))
+        .annotate(cause=Case(When(is_down, then=Value("downtime")), default=Value("overdue")))
+        .filter(Q(is_down) | is_late, ~collected, loan__state__in=sorted(BOOKED | IN_FLIGHT))
+        .filter(loan__unit_ids__contains=Func("unit", template="ARRAY[%(expressions)s]"))
         .select_related("loan__borrower", "unit__model")
-        .order_by("period")
+        .order_by("period")[:most]
     )
+
+
+def _endangered(most: int | None = None, unit: Unit | None = None) -> list[Any]:
+    """Claims, soonest first, each with its `cause`."""
+    now = timezone.now()
+    suspects = [unit.pk] if unit else _suspects(now)
+    return _claims(suspects, now, now + OVERDUE_HORIZON, most=most) if suspects else []
 
 
 def threats(limit: int = MOST_THREATS, *, unit: Unit | None = None) -> list[Threat]:
     rules = current_rules()
     found: list[Threat] = []
-    claims = endangered_claims()
-    for claim in (claims.filter(unit=unit) if unit else claims)[:limit]:
-        loan, unit = claim.loan, claim.unit
-        if unit.pk not in loan.unit_ids:
-            continue
-        assert loan.starts_at and loan.ends_at
-        substitute = None
-        if all(item.get("unit_id") != unit.pk for item in loan.items):
+    for claim in _endangered(limit, unit):
+        loan, substitute = claim.loan, None
+        if all(item.get("unit_id") != claim.unit_id for item in loan.items):
             offered = [threat.substitute.pk for threat in found if threat.substitute]
-            free = free_units(loan.starts_at, loan.ends_at, rules=rules).exclude(pk__in=offered)
-            substitute = free.filter(model=unit.model_id).order_by("pk").first()
-        cause = "downtime" if claim.down else "overdue"  # type: ignore[attr-defined]
-        found.append(Threat(loan, unit, cause, substitute))
+            period = loan.starts_at, loan.ends_at
+            substitute = spare_unit(claim.unit.model_id, period, rules, offered)
+        found.append(Threat(loan, claim.unit, claim.cause, substitute))
     return found
 
 
 def warn_desk() -> None:
     """Each booking and unit is reported once."""
-    claims = [claim for claim in endangered_claims() if claim.unit_id in claim.loan.unit_ids]
+    claims = _endangered()
     staff = desk_staff() if claims else []
     for claim in claims:
         loan, tag = claim.loan, claim.unit.tag

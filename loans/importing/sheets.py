@@ -4,10 +4,11 @@ import csv
 import io
 import re
 import zipfile
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import datetime, time
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -20,6 +21,7 @@ SEPARATORS = ",;\t|"
 # What Excel saves as "CSV UTF-8", as "Unicode Text", and as "CSV" in Western and Arabic locales.
 # With more to choose from, a lone "Núñez" passes for Cyrillic and "Bénin" for a Mac's text.
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1256"]
+MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,3})(\d{1,7}):[A-Z]{1,3}(\d{1,7})"')
 OLD_OFFICE_FILE = b"\xd0\xcf\x11\xe0"
 
 Rows = Iterator[tuple[int, list[str]]]
@@ -94,7 +96,7 @@ def _worksheets(data: bytes, wanted: str) -> list[Sheet]:
     except Exception as error:
         raise _damaged_workbook() from error
     sheets = [
-        Sheet(partial(_worksheet_rows, sheet), name=sheet.title)
+        Sheet(partial(_worksheet_rows, sheet, cache(partial(_merged_down, sheet))), sheet.title)
         for sheet in book.worksheets
         if (sheet.title == wanted if wanted else sheet.sheet_state == "visible")
     ]
@@ -106,12 +108,34 @@ def _worksheets(data: bytes, wanted: str) -> list[Sheet]:
     return sheets
 
 
-def _worksheet_rows(sheet: Any) -> Rows:
+def _merged_down(sheet: Any) -> dict[int, list[tuple[int, int]]]:
+    """By first row, each merged cell's column and last row. A streamed sheet does not list them."""
+    from openpyxl.utils import column_index_from_string
+
+    with sheet._get_source() as source:
+        found = MERGED.findall(source.read())
+    merged = defaultdict(list)
+    for column, first, last in found:
+        merged[int(first)].append((column_index_from_string(column.decode()) - 1, int(last)))
+    return dict(merged)
+
+
+def _worksheet_rows(sheet: Any, merged: Callable[[], dict[int, list[tuple[int, int]]]]) -> Rows:
+    """A merged cell counts for each row that it spans, as it looks."""
     # Some programs write a wrong size into the file, which would cut the table short.
     sheet.reset_dimensions()
     try:
+        spanning: dict[int, tuple[str, int]] = {}
         for number, cells in enumerate(sheet.iter_rows(), 1):
-            yield number, [_shown(cell) for cell in cells]
+            row = [_shown(cell) for cell in cells]
+            for column, (text, last) in spanning.items() if any(row) else ():
+                if number <= last:
+                    row += [""] * (column + 1 - len(row))
+                    row[column] = text
+            for column, last in merged().get(number, ()):
+                if column < len(row):
+                    spanning[column] = row[column], last
+            yield number, row
     except Exception as error:
         raise _damaged_workbook() from error
 

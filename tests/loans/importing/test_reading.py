@@ -97,6 +97,15 @@ def test_a_workbooks_numbers_are_read_as_they_are_shown(database):
     assert [(row[0], row[4]) for row in stock()] == [("007", "117"), ("12", "117")]
 
 
+def test_a_merged_cell_counts_for_each_of_its_rows(database):
+    def merge(book):
+        book.active.merge_cells("C2:C4")
+
+    rows = [["Tag", "Name", "Model"], ["A", "Red", "H5"], [], ["B", "Blue"], ["C", "Tripod"]]
+    saved(workbook(rows, edit=merge))
+    assert [row[4] for row in stock()] == ["H5", "H5", "Tripod"]
+
+
 def test_a_second_table_in_a_workbook_is_named_and_can_be_chosen(database):
     book = workbook([HEADINGS, ROWS[0]], [HEADINGS, ROWS[1]])
     assert "Sheet 2" in saved(book).notes[0].message
