@@ -50,12 +50,10 @@ class Inbox:
         """Every word must be in the title, the reference or the name of the person it is for."""
         matching = Q()
         for word in self.search.split()[:MOST_WORDS]:
-            people = list(directory().search(word).values_list("pk", flat=True))
             matching &= (
                 Q(proposal__title__icontains=word)
                 | Q(proposal__reference__icontains=word)
-                | Q(proposal__subject__in=people)
-                | Q(proposal__requester__in=people)
+                | Q(proposal__subject__in=directory().search(word))
             )
         return matching
 

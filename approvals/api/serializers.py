@@ -7,7 +7,7 @@ from rest_framework import serializers as s
 
 from approvals.actions.bulk import MAX_AT_ONCE
 from approvals.actions.deciding import MAX_COMMENT, VERDICTS
-from approvals.api.fields import Text, TextOrNumber, refuse_unknown
+from approvals.api.fields import Identifier, Text, TextOrNumber, refuse_unknown
 from approvals.directory import name_of
 from approvals.dossier import Dossier, why_of
 from approvals.inbox import QUEUES
@@ -75,7 +75,7 @@ class ReassignmentSerializer(s.Serializer):
 
 
 class SeenVersionSerializer(s.Serializer):
-    id = s.UUIDField()
+    id = Identifier()
     digest = Text(max_length=200)
 
 

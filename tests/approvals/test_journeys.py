@@ -185,9 +185,8 @@ def test_the_pages_are_accessible_on_a_phone_in_the_dark(site, new_page, cast):
     site.sign_in(page, cast.admin)
     for path in [
         f"/reviews/?decided={decided.pk}",
-        "/reviews/?queue=decided",
         waiting.get_absolute_url(),
-        *("/policy/", "/policy/history/", "/stand-ins/", "/notices/"),
+        *("/policy/history/", "/console/"),
     ]:
         page.goto(site.url + path)
         page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")

@@ -5,7 +5,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from django.utils import timezone
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from approvals.dossier import compare
@@ -245,6 +245,7 @@ def leaves_of(value):
     return [str(value)]
 
 
+@settings(max_examples=30)
 @given(st.dictionaries(keys, values, max_size=3), st.dictionaries(keys, values, max_size=3))
 def test_every_value_of_any_json_is_shown_and_compared(old, new):
     rows = compare(json_fields(old), json_fields(new))

@@ -9,7 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from approvals.api.base import Cursor, problems
-from approvals.api.fields import Quantity, TextOrNumber
+from approvals.api.fields import Identifier, Quantity, TextOrNumber
 from approvals.console import actions, operations
 from approvals.console.api.base import ConsoleView, justification, search_text
 from approvals.console.story import Story
@@ -132,7 +132,7 @@ class FindingSerializer(VerdictSerializer):
 
 
 class FindingRowSerializer(VerdictSerializer):
-    operation = serializers.UUIDField()
+    operation = Identifier()
 
 
 class FindingsSerializer(serializers.Serializer):
@@ -152,7 +152,7 @@ class FindingResultsSerializer(serializers.Serializer):
 
 
 class CheckSerializer(serializers.Serializer):
-    ids = serializers.ListField(child=serializers.UUIDField(), required=False, max_length=1000)
+    ids = serializers.ListField(child=Identifier(), required=False, max_length=1000)
     destination = search_text("Only this destination's.")
 
 
