@@ -37,6 +37,7 @@ ROWS = [
     Row("many_runs_slowed", "500 runs of 5 steps, database 2 ms away", "runs/s", None),
 ]
 LIMITS = [
+    ("bare_commit", "A bare commit of one row through Django, for scale", " ms", None),
     ("late_step", "Cost of step 10,000 against step 100", "x", 1.2),
     ("waiting_megabytes", "Worker memory added by 100,000 waiting runs", " MB", 10),
     ("waiting_threads", "Worker threads added by 100,000 waiting runs", "", 0),

@@ -4,7 +4,7 @@ import asyncio
 import json
 import sys
 from collections.abc import Callable
-from statistics import median, quantiles
+from statistics import fmean, median, quantiles
 from time import monotonic, perf_counter, sleep
 
 import psutil
@@ -39,6 +39,19 @@ def late_step(ours: Lendwright) -> dict[str, float]:
         ratios.append(median(times[9950:]) / median(times[50:150]))
     workloads.census()
     return {"late_step": median(ratios)}
+
+
+def bare_commit() -> dict[str, float]:
+    """The floor under a step: one row of the same size, with nothing else."""
+    times = []
+    with connection.cursor() as cursor:
+        cursor.execute("CREATE TABLE bare (id serial PRIMARY KEY, value text)")
+        for _ in range(1000):
+            began = perf_counter()
+            cursor.execute("INSERT INTO bare (value) VALUES (%s)", ["x" * 200])
+            times.append(perf_counter() - began)
+        cursor.execute("DROP TABLE bare")
+    return {"bare_commit": fmean(times) * 1000}
 
 
 def park(runs: int) -> None:
@@ -94,7 +107,7 @@ def loop_lag(ours: Lendwright) -> dict[str, float]:
 
 
 def limits(ours: Lendwright) -> dict[str, float]:
-    found = late_step(ours)
+    found = bare_commit() | late_step(ours)
     with ours.worker():
         (worker,) = psutil.Process().children()
         return found | beside_slow_calls(ours) | waiting_runs(worker)

@@ -1,11 +1,13 @@
 """LangGraph as a contender, with `sync` durability. It has no worker queue of its own.
 
 Its graph API is used because there `sync` commits each step before the next begins. In its
-functional API, a task's result is saved in the background.
+functional API, a task's result is saved in the background. A saver runs one statement at a time
+even on a pool, so each concurrent run gets a saver and a connection of its own.
 """
 
-import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import pairwise
 from typing import Any, TypedDict
 
@@ -13,16 +15,12 @@ from langgraph.checkpoint.postgres import PostgresSaver
 from langgraph.checkpoint.postgres.aio import AsyncPostgresSaver
 from langgraph.graph import END, START, StateGraph
 from langgraph.types import Command, interrupt
+from psycopg import AsyncConnection, Connection
 from psycopg.rows import dict_row
-from psycopg_pool import AsyncConnectionPool, ConnectionPool
 
 from benchmarks.engine import workloads
 
-POOL = {
-    "min_size": 4,
-    "max_size": workloads.AT_ONCE,
-    "kwargs": {"autocommit": True, "prepare_threshold": 0, "row_factory": dict_row},
-}
+CONNECTION = {"autocommit": True, "prepare_threshold": 0, "row_factory": dict_row}
 
 
 class State(TypedDict, total=False):
@@ -55,7 +53,7 @@ def as_async(function: Any) -> Any:
     return wrapper
 
 
-def graphs(saver: Any, wrap: Any) -> tuple[Any, Any]:
+def graphs(saver: Any, wrap: Any) -> dict[str, Any]:
     chain = StateGraph(State).add_node("step", wrap(one_step)).add_edge(START, "step")
     chain.add_conditional_edges("step", wrap(onward))
     asking = StateGraph(State)
@@ -64,7 +62,7 @@ def graphs(saver: Any, wrap: Any) -> tuple[Any, Any]:
         asking.add_node(name, wrap(node))
     for before, after in pairwise([START, *nodes, END]):
         asking.add_edge(before, after)
-    return chain.compile(checkpointer=saver), asking.compile(checkpointer=saver)
+    return {"chain": chain.compile(checkpointer=saver), "ask": asking.compile(checkpointer=saver)}
 
 
 def call(run: str, steps: int = 0) -> dict[str, Any]:
@@ -82,43 +80,53 @@ def resume(run: str) -> dict[str, Any]:
 class WithThreads(workloads.Contender):
     def __init__(self, url: str) -> None:
         super().__init__()
-        saver = PostgresSaver(ConnectionPool(url, open=True, **POOL))
-        saver.setup()
-        self.looping, self.asking = graphs(saver, lambda function: function)
+        with PostgresSaver.from_conn_string(url) as saver:
+            saver.setup()
+        self.free = [self.connect(url) for _ in range(workloads.AT_ONCE)]
 
-    def chain(self, run: str, steps: int) -> int:
-        return self.looping.invoke(**call(run, steps))["total"]
+    def connect(self, url: str) -> dict[str, Any]:
+        saver = PostgresSaver(Connection.connect(url, **CONNECTION))
+        return graphs(saver, lambda function: function)
 
-    def ask(self, run: str) -> None:
-        self.asking.invoke(**call(run))
+    @contextmanager
+    def graph(self, name: str) -> Iterator[Any]:
+        taken = self.free.pop()
+        yield taken[name]
+        self.free.append(taken)
 
-    def answer(self, run: str) -> int:
-        return self.asking.invoke(**resume(run))["total"]
+    def chain(self, run: str, steps: int) -> Any:
+        with self.graph("chain") as graph:
+            return graph.invoke(**call(run, steps))["total"]
+
+    def ask(self, run: str) -> Any:
+        with self.graph("ask") as graph:
+            graph.invoke(**call(run))
+
+    def answer(self, run: str) -> Any:
+        with self.graph("ask") as graph:
+            return graph.invoke(**resume(run))["total"]
 
 
-class WithAsyncio(workloads.Contender):
-    def __init__(self, url: str) -> None:
-        super().__init__()
+class WithAsyncio(WithThreads):
+    def connect(self, url: str) -> dict[str, Any]:
+        async def saver() -> AsyncPostgresSaver:
+            return AsyncPostgresSaver(await AsyncConnection.connect(url, **CONNECTION))
 
-        async def connect() -> AsyncPostgresSaver:
-            await (pool := AsyncConnectionPool(url, open=False, **POOL)).open()
-            await (saver := AsyncPostgresSaver(pool)).setup()
-            return saver
-
-        self.looping, self.asking = graphs(self.loop.run_until_complete(connect()), as_async)
+        return graphs(self.loop.run_until_complete(saver()), as_async)
 
     async def chain(self, run: str, steps: int) -> int:
-        return (await self.looping.ainvoke(**call(run, steps)))["total"]
+        with self.graph("chain") as graph:
+            return (await graph.ainvoke(**call(run, steps)))["total"]
 
     async def ask(self, run: str) -> None:
-        await self.asking.ainvoke(**call(run))
+        with self.graph("ask") as graph:
+            await graph.ainvoke(**call(run))
 
     async def answer(self, run: str) -> int:
-        return (await self.asking.ainvoke(**resume(run)))["total"]
+        with self.graph("ask") as graph:
+            return (await graph.ainvoke(**resume(run)))["total"]
 
 
 if __name__ == "__main__":
     _, variant, url, *arguments = sys.argv
     workloads.main({"threads": WithThreads, "asyncio": WithAsyncio}[variant](url), url, *arguments)
-    # Its pools' threads and tasks would hold up the exit.
-    os._exit(0)

@@ -71,7 +71,7 @@ def _by_tags(value: Any) -> tuple[str, bytes, Any]:
     packed = tagged.pack(value)
     text = orjson.dumps(packed)
     copy = _read_tags(text)
-    if b'"$"' in text and tagged.pack(copy) != packed:
+    if b'"$"' in text and tagged.pack(copy) != packed and copy != value:
         raise ValueError("it changes when it is read back")
     return "v", text, copy
 

@@ -2,6 +2,8 @@
 
 import dataclasses
 import math
+from collections import Counter, OrderedDict
+from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from enum import Enum
@@ -9,9 +11,10 @@ from typing import Any
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
+import orjson
 from pydantic import BaseModel
 
-from orchestration.values.types import class_name, find_class
+from orchestration.values.types import adapter_for, class_name, find_class
 
 _FROM_TEXT: dict[str, Any] = {
     "date": date.fromisoformat,
@@ -22,6 +25,8 @@ _FROM_TEXT: dict[str, Any] = {
     "int": int,
 }
 _AS_TEXT = (date, time, datetime, UUID, Decimal, int)
+_MAPPINGS: dict[str, Any] = {"Counter": Counter, "OrderedDict": OrderedDict}
+_BASES: dict[type, Any] = {dict: dict, list: list, str: str.__str__, int: int, float: float}
 
 
 def is_plain(value: Any) -> bool:
@@ -58,7 +63,33 @@ def pack(value: Any) -> Any:
         return {"$": kind.__name__, "v": str(value)}
     if kind is timedelta:
         return {"$": "timedelta", "v": [value.days, value.seconds, value.microseconds]}
-    return {"$": class_name(kind), "v": pack(_contents(value))}
+    if kind in _MAPPINGS.values():
+        return {"$": kind.__name__, "v": pack(dict(value))}
+    if not isinstance(value, Enum):
+        # Other subclasses of JSON's own types come back as those types, as from `json.loads`.
+        for base, plain in _BASES.items():
+            if kind is not base and isinstance(value, base):
+                return pack(plain(value))
+    try:
+        return {"$": class_name(kind), "v": pack(_contents(value))}
+    except TypeError:
+        if (text := _by_its_own_schema(value)) is None:
+            raise
+        return {"$": "typed", "v": [class_name(kind), text]}
+
+
+def _by_its_own_schema(value: Any) -> str | None:
+    """A data class can say how to read fields, such as sets and bytes, that have no tag."""
+    if _is_data_class(type(value)) and (adapter := adapter_for(type(value))):
+        with suppress(ValueError):
+            text = adapter.dump_json(value, warnings="error")
+            if adapter.validate_json(text) == value:
+                return text.decode()
+    return None
+
+
+def _is_data_class(cls: type) -> bool:
+    return issubclass(cls, BaseModel) or dataclasses.is_dataclass(cls)
 
 
 def _contents(value: Any) -> Any:
@@ -92,9 +123,19 @@ def unpack(data: Any, *, classes: bool = True) -> Any:
             return timedelta(*inner)
         case "zoned":
             return datetime.fromisoformat(inner[0]).astimezone(ZoneInfo(inner[1]))
+        case "typed":
+            return _validated(find_class(inner[0]), inner[1]) if classes else orjson.loads(inner[1])
+        case _ if tag in _MAPPINGS:
+            return _MAPPINGS[tag](inner)
         case _ if tag in _FROM_TEXT:
             return _FROM_TEXT[tag](inner)
     return _instance(find_class(tag), inner) if classes else inner
+
+
+def _validated(cls: type, text: str) -> Any:
+    if not _is_data_class(cls) or (adapter := adapter_for(cls)) is None:
+        raise TypeError(f"{cls.__qualname__} is no longer a data class")
+    return adapter.validate_json(text)
 
 
 def _instance(cls: Any, contents: Any) -> Any:
