@@ -188,7 +188,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='decision',
-            index=models.Index(fields=['actor', '-created_at'], name='decision_by_actor'),
+            index=models.Index(fields=['actor', '-created_at', '-id'], name='decision_newest_by_actor'),
         ),
         migrations.AddIndex(
             model_name='decision',

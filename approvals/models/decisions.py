@@ -43,7 +43,7 @@ class Decision(models.Model):
 
     class Meta:
         indexes = [
-            models.Index(fields=["actor", "-created_at"], name="decision_by_actor"),
+            models.Index(fields=["actor", "-created_at", "-id"], name="decision_newest_by_actor"),
             models.Index(fields=["-created_at", "-id"], name="decision_newest"),
         ]
         constraints = [
