@@ -21,7 +21,7 @@ TARGET_MS = 20
 
 def main() -> None:
     with Stack() as desk:
-        score(desk.stock(equipment=(REQUESTS / "college.csv").read_text("utf-8")), "college")
+        score(desk.stock(equipment=(REQUESTS / "institute.csv").read_text("utf-8")), "institute")
     with Stack() as desk:
         score(desk.stock(equipment=MEDIA.read_text("utf-8")), "media", "media-roundabout")
         desk.run("import_equipment", more_units(desk.scratch / "more.csv"))

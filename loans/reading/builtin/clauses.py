@@ -79,6 +79,13 @@ def _range_of_tags(match: Match) -> list[Token]:
     return match.into("TAG")
 
 
+@grammar.rule("(?<=FROM) DATED? DATE ME (?=DATED? DATE)")
+def _gulf_until(match: Match) -> list[Token]:
+    """ "من الاثنين لي الأربعاء"."""
+    *start, until = match.tokens
+    return [*start, replace(until, tag="UNTIL")]
+
+
 @grammar.rule("SWAP")
 def _other_swap(match: Match) -> list[Token]:
     return match.into("PLAIN")

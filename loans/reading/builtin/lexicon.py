@@ -124,6 +124,20 @@ def _term(key: str) -> Term:
     return Term(tuple(filter(None, kinds.split("|"))), frozenset(features.split()))
 
 
+def _variants(
+    listed: list[tuple[str, Meaning]], alike: dict[str, list[str]], plurals: dict[str, str]
+) -> Iterator[tuple[str, Meaning]]:
+    """Each phrase with its first word's synonyms, and with their plurals."""
+    for phrase, meaning in listed:
+        first, _, rest = phrase.partition(" ")
+        for opening in [first, *alike.get(first, ())] if rest else ():
+            head, _, tail = f"{opening} {rest}".partition(" ")
+            if opening != first:
+                yield f"{head} {tail}", meaning
+            if head in plurals:
+                yield f"{plurals[head]} {tail}", meaning._replace(ending="many")
+
+
 class Lexicon:
     def __init__(self) -> None:
         self.phrases = Phrases()
@@ -144,15 +158,16 @@ class Lexicon:
         self.everyday = {word.text for word in split(kinds["everyday"])}
         self.personal = set(kinds["personal"].split())
         self.pairs = set(kinds["pairs"].split())
-        self._plurals: dict[str, str] = kinds["plurals"]
+
         self.not_typos = {word.text for word in split(files.pop("not_typos")["words"])}
 
         grammar, common = (files.pop("time"), files.pop("sentences")), files.pop("common")
         for file in grammar:
             self._add_grammar(file)
         self._add_calendar()
-        for file in files.values():
-            self._add_equipment(file)
+        listed = [entry for file in files.values() for entry in self._read_equipment(file)]
+        for phrase, meaning in [*listed, *_variants(listed, kinds["alike"], kinds["plurals"])]:
+            self.phrases.add(phrase, meaning)
         self._add_grammar(common)
 
     def _add_grammar(self, file: dict[str, Any]) -> None:
@@ -169,17 +184,15 @@ class Lexicon:
                     for number, name in names(width, locale=locale).items():
                         self.phrases.add(name, Meaning(tag, number))
 
-    def _add_equipment(self, file: dict[str, Any]) -> None:
+    def _read_equipment(self, file: dict[str, Any]) -> list[tuple[str, Meaning]]:
+        listed = []
         for table, tag in _EQUIPMENT_TABLES.items():
             for key, phrases in file.get(table, {}).items():
                 term = _term(f"{key}:" if tag == "NOUN" and ":" not in key else key)
                 for phrase in _listed(phrases):
                     ending = "many" if phrase.endswith("*") else ""
-                    self.phrases.add(phrase.rstrip("*"), Meaning(tag, term, ending))
-                    first, _, rest = phrase.partition(" ")
-                    if rest and first in self._plurals:
-                        plural = f"{self._plurals[first]} {rest}"
-                        self.phrases.add(plural, Meaning(tag, term, "many"))
+
+                    listed.append((phrase.rstrip("*"), Meaning(tag, term, ending)))
         for table, cues in (("uses", self.uses), ("purposes", self.purposes)):
             for key, phrases in file.get(table, {}).items():
                 term = _term(key if ":" in key else f"{key}:")
@@ -188,6 +201,7 @@ class Lexicon:
                     (term, frozenset(uninflected(word.text) for word in split(cue)))
                     for cue in _listed(phrases)
                 )
+        return listed
 
 
 @cache

@@ -115,7 +115,7 @@ def _ends(
     if len(dates) == 2 and last.role in ("end", "by"):
         return first, last
     # "Monday, Tuesday and Wednesday" is one period; "Monday and Thursday" is two.
-    if any(token.tag == "OR" for token in tokens[dates[0].index : dates[-1].index]):
+    if any(token.tag in ("OR", "BUT") for token in tokens[dates[0].index : dates[-1].index]):
         raise _Unclear("unclear_date", [point.token for point in dates])
     days = [_one(first, now.date())]
     for point in [*dates[1:-1], last]:

@@ -8,7 +8,7 @@ from loans.reading.builtin.mentions import Mention
 from loans.reading.builtin.tokens import Token, tag_at
 
 _PRONOUNS = ("one", "both", "single", "واحد", "واحده", "وحده")
-_FURTHER = ("another", "a spare", "a second", "an extra")
+_FURTHER = ("another", "a spare", "a second", "an extra", "اخري", "اخر")
 _AFTER_A_FURTHER_ONE = ("STOP", "COMMA", "DATE", "ON", "FROM", "BECAUSE", "IF", "NUM")
 _NOT_EQUIPMENT = ("EVENT", "COURSE", "PLACE")
 _PADDING = ("COMMA", "DASH", "PLAIN", "ONLY", "SUBJECT", "WANT", "PLEASE", "BUT")
@@ -33,9 +33,8 @@ def settle_quantities(
         ) in ("PIECE", "TIMES")
         # "We are interviewing two alumni."
         told = tag_at(tokens, at - 1) == "WORD" and tag_at(tokens, at + 1) in ("WORD", "PLAIN")
-        if not marked and (
-            token.zone == "aside" or told or tag_at(tokens, at + 1) in _NOT_EQUIPMENT
-        ):
+        aside = token.zone == "aside" and tag_at(tokens, at + 1) not in ("COMMA", "STOP")
+        if not marked and (aside or told or tag_at(tokens, at + 1) in _NOT_EQUIPMENT):
             continue
         if "EACH" in (tag_at(tokens, at + 1), tag_at(tokens, at + 2)) and wanted:
             for mention in wanted:

@@ -1,6 +1,6 @@
 """Unlisted words that stand where an item would: "a laptop and a theremin"."""
 
-from loans.reading.builtin.clauses import BREAKS
+from loans.reading.builtin.clauses import BREAKS, THINGS
 from loans.reading.builtin.mentions import Mention
 from loans.reading.builtin.spelling import is_arabic, looks_like_a_verb
 from loans.reading.builtin.tokens import Token, tag_at
@@ -12,7 +12,13 @@ _JOINS = ("AND", "WITH", "ALSO")
 def unknown_things(
     tokens: list[Token], mentions: list[Mention], wanted: list[Mention]
 ) -> list[list[Token]]:
-    used = {at for mention in mentions for at in range(mention.first - 1, mention.after + 1)}
+    # A word beside a thing casts doubt on that thing instead.
+    used = {
+        at
+        for mention in mentions
+        for margin in [mention.has(*THINGS)]
+        for at in range(mention.first - margin, mention.after + margin)
+    }
     ends = {mention.after for mention in wanted}
     starts = {mention.first for mention in wanted}
     found = []

@@ -188,6 +188,9 @@ def _by_shape(word: Word, names: Names) -> list[Token]:
         return [Token("ORD", start, end, text, int(parts[1][:9]))]
     if not is_arabic(text):
         return [Token("WORD", start, end, text)]
+    if re.fullmatch("ما?[يتنب]..+ش", text):
+        # The colloquial negative wraps its verb: "متكونش".
+        return [Token("NOT", start, end, text, "not")]
     # An unlisted Arabic word may still begin with "and" or "for".
     form = min(
         (form for form in forms(text) if not form.ending and len(form.stem) > 2),
