@@ -114,7 +114,8 @@ def axe():
 def assert_accessible(page):
     """No violation of WCAG 2.2 AA that axe can find."""
     options = {"resultTypes": ["violations"], "runOnly": {"type": "tag", "values": WCAG}}
-    results = axe().run(page, options=options)
+    # Preloading injects a <style>, which the pages' content security policy refuses.
+    results = axe().run(page, options=options | {"preload": False})
     assert not results.violations_count, f"{page.url}\n{results.generate_report()}"
 
 
