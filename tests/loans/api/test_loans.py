@@ -152,7 +152,9 @@ def test_a_stopped_desk_says_so(api, cast):
     assert api().post("loans/", body()).status_code == 503
 
 
-def test_listing_pages_through_with_the_same_queries_however_many_rows(api, cast):
+def test_listing_pages_through_with_the_same_queries_however_many_rows(api, cast, settings):
+    settings.LOANS_TIME_ZONE = "UTC"  # Otherwise it is read again every few seconds.
+
     def listing(query=""):
         with CaptureQueriesContext(connection) as queries:
             return api().get(f"loans/{query}").json(), len(queries)

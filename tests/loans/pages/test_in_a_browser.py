@@ -14,7 +14,8 @@ def fits_the_screen(page):
 
 
 def test_from_the_catalogue_to_a_booking_that_appears_by_itself(site, page, cast, shelf):
-    booked(cast.colleague)
+    with site.paused():
+        booked(cast.colleague)
     site.sign_in(page, cast.owner, "/catalogue/")
     assert_accessible(page)
     page.get_by_role("link", name="Canon EOS 90D").click()
@@ -74,8 +75,9 @@ def test_plain_words_on_a_phone_in_the_dark(site, new_page, cast, shelf):
 
 
 def test_a_live_page_never_takes_away_what_is_being_typed(site, page, cast, shelf):
-    booked(cast.colleague, "MK190X3")
-    loan = ask(cast.owner, "MK190X3")
+    with site.paused():
+        booked(cast.colleague, "MK190X3")
+        loan = ask(cast.owner, "MK190X3")
     site.sign_in(page, cast.owner, loan.get_absolute_url())
     answer = page.get_by_label("in your own words")
     answer.fill("Half a thou")
@@ -85,8 +87,9 @@ def test_a_live_page_never_takes_away_what_is_being_typed(site, page, cast, shel
     page.unroute("**/live/*")
     expect(page.get_by_text("The desk is not answering")).to_be_hidden()
 
-    revise(cast.desk, loan.reference, Ask(items=[{"model": "EOS 90D"}]))
-    settled(loan)
+    with site.paused():
+        revise(cast.desk, loan.reference, Ask(items=[{"model": "EOS 90D"}]))
+        settled(loan)
     expect(page.get_by_text("This page has changed")).to_be_visible()
     page.context.clear_cookies()
     expect(page.get_by_text("You have been signed out")).to_be_visible()
