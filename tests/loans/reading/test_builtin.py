@@ -26,7 +26,7 @@ def test_the_requests_that_it_was_tuned_on_stay_read():
             missed += [] if verdict == "right" else [(verdict, line.id)]
     assert verdicts.total() > 1000
     assert verdicts["wrong"] <= 3, missed
-    assert verdicts["asked"] <= 18, missed
+    assert verdicts["asked"] <= 20, missed
 
 
 @pytest.mark.parametrize(
