@@ -43,8 +43,8 @@ def _late(now: datetime) -> QuerySet[Custody]:
 @prepared
 def _suspects(now: datetime) -> QuerySet[Downtime, int]:
     """Fetched first, so that the claims are then reached through their index on units."""
-    down, late = (rows.values_list("unit", flat=True) for rows in (_down(now), _late(now)))
-    return down.union(late)
+    late = _late(now).values_list("unit", flat=True)
+    return _down(now).values_list("unit", flat=True).union(late)
 
 
 @prepared
