@@ -7,6 +7,7 @@ from typing import Any, Self
 
 import httpx
 
+from lendwright.launcher import tether
 from lendwright.sample_service.store import Json
 
 
@@ -33,8 +34,9 @@ class SampleService:
         options = ["--port", self.url.rpartition(":")[2], "--data", str(self._data)]
         options += ["--deduplicates-for", str(self._switches["deduplicates_for"])]
         self._process = subprocess.Popen(
-            [sys.executable, "-m", "lendwright.sample_service", *options],
+            [sys.executable, "-m", tether.__name__, "lendwright.sample_service", *options],
             cwd=Path(__file__).parents[2],
+            stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,
         )
@@ -49,8 +51,8 @@ class SampleService:
     def stop(self) -> None:
         """Connections are refused from now on, which is the one outage that is provable."""
         if self._process:
-            self._process.kill()
-            self._process.wait()
+            with self._process:
+                self._process.kill()
 
     def set(self, **switches: Any) -> None:
         """Change any field of `Switches`."""

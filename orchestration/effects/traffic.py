@@ -52,7 +52,7 @@ def admit(destination: Destination, key: str, lane: Lane) -> Ticket:
         if open_at > now:
             return Ticket(lane, False, open_at, failures=failures, backing_off=True)
         calls = _others(state, key, now)
-        if len(calls) >= destination.concurrency:
+        if not _has_room(destination, key, lane, len(calls)):
             return Ticket(lane, False, after(now, NEAR))
         turn = max(now, state.next_call_at or now)
         if turn > after(now, NEAR):
@@ -119,6 +119,15 @@ def turn_of(operation: Operation, destination: Destination, ticket: Ticket) -> d
     """Spread the queue out, oldest first, so that it does not all wake for one free place."""
     ahead = _queue(operation.destination).filter(created_at__lt=operation.created_at).count()
     return after(ticket.at, ahead / (destination.rate or 20))
+
+
+def _has_room(destination: Destination, key: str, lane: Lane, busy: int) -> bool:
+    """Up to half the places are kept for doubts that wait, or new sends could crowd them out."""
+    free, half = destination.concurrency - busy, destination.concurrency // 2
+    if lane == "lookup" or not 0 < free <= half:
+        return free > 0
+    doubts = list(_queue(destination.name).filter(state__in=IN_DOUBT).values_list("key", flat=True))
+    return key in doubts or free > len(doubts)
 
 
 def _pause(failures: int) -> float:

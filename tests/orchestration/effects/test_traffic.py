@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from orchestration import Unavailable
 from orchestration.effects import Destination, traffic
-from orchestration.models.operations import Attempt, DestinationState
+from orchestration.models.operations import Attempt, DestinationState, Operation
 from tests.orchestration.effects.rig import Peer, operation, outcome, reaches
 
 
@@ -15,6 +15,18 @@ def test_no_more_calls_run_at_once_than_the_cap(peer):
     assert len({outcome(run) for run in [act.start(n) for n in range(8)]}) == 8
     assert peer.busiest <= 2
     assert DestinationState.objects.get().calls == {}
+
+
+def test_new_sends_leave_up_to_half_the_places_to_doubts_that_wait(database):
+    def granted(*keys, lane="send"):
+        return [traffic.admit(Destination("peer", concurrency=4), k, lane).granted for k in keys]
+
+    for key in "xyz":
+        Operation.objects.create(
+            key=key, destination="peer", state="unknown", queued=True, intent={}, payload={}
+        )
+    assert granted("a", "b", "c") == [True, True, False]
+    assert granted("x") + granted("y", "z", lane="lookup") == [True, True, False]
 
 
 def test_the_rate_limit_hands_out_spaced_turns(database):
