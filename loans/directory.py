@@ -17,7 +17,7 @@ REVIEWING_ROLES = [Role.SUPERVISOR, Role.DESK, Role.ADMIN]
 
 
 @prepared
-def _supervisor_of(person_id: int) -> QuerySet[Person, int]:
+def _supervisor_of(person_id: int) -> QuerySet[Person, Any]:
     supervised = Person.objects.filter(pk=person_id, supervisor__isnull=False)
     return supervised.values_list("supervisor", flat=True)
 

@@ -18,7 +18,7 @@ from loans.reading.schema import Question, Reading, ReadItem
 from loans.rules import barred_categories, current_rules, day_period, desk_zone, period_problems
 from loans.states import State
 from loans.terms import MAX_REASON, Item, resolve_items
-from orchestration import RunContext, step
+from orchestration import get_run_context, step
 
 FIELDS = {"items": "items", "start": "starts_at", "end": "ends_at"}
 
@@ -32,7 +32,9 @@ class Stock(BaseModel):
 
 
 @step
-async def read_words(request_id: int, ctx: RunContext) -> Reading:
+async def read_words(request_id: int) -> Reading:
+    ctx = get_run_context()
+    assert ctx
     text, written_at, earlier = await ctx.read(_words, request_id)
     return await readers.read_request(text, now=written_at, earlier=earlier)
 

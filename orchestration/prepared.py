@@ -50,7 +50,7 @@ class _Statement:
         self.sql, self.parameters = self.compiler.as_sql()
         self.locks = queryset.query.select_for_update
         self.converters = self.compiler.get_converters([each[0] for each in self.compiler.select])
-        shape = queryset._iterable_class  # type: ignore[attr-defined]
+        shape = queryset._iterable_class
         self.build: Callable[[Sequence[Any]], Any] = tuple
         if shape is ModelIterable:
             self.build = _instance_builder(self.compiler)
@@ -101,7 +101,7 @@ def prepared(
         return _Statement(define(*map(_Slot, range(count)), **constants))  # type: ignore[arg-type]
 
     @wraps(define)
-    def run(*values: Arguments.args, **constants: Arguments.kwargs) -> list[Row]:
+    def run(*values: Any, **constants: Any) -> list[Row]:
         return compiled(len(values), **constants).run(values)
 
     return run

@@ -8,7 +8,7 @@ from loans.booking.intents import LEDGER, Intent
 from loans.booking.outcomes import follow
 from loans.locks import lock_loan
 from loans.recovery.strays import send_once
-from orchestration import Destination, Receipt, effect
+from orchestration import Denied, Destination, Receipt, effect
 
 _THROUGH_THE_GATE: dict[str, Any] = {
     "key": lambda intent: intent["key"],
@@ -25,9 +25,20 @@ def write_to_ledger(order: Order, key: str) -> Receipt:
     return Receipt(order["booking_id"] or f"ledger-{order['booking']['reference']}")
 
 
+def _destination(intent: Intent) -> Destination:
+    """One that was taken out of the settings promises nothing, so a person settles its cases."""
+    name = intent["destination"]
+    return (
+        destinations.adapter(name).destination
+        if name in destinations.names()
+        else Destination(name)
+    )
+
+
 async def _send(order: Order, key: str) -> Receipt:
-    adapter = destinations.adapter(order["destination"])
-    return await send_once(adapter, order, key)
+    if (name := order["destination"]) not in destinations.names():
+        raise Denied(f"The settings no longer have [destinations.{name}].")
+    return await send_once(destinations.adapter(name), order, key)
 
 
 async def _look_up(order: Order, key: str) -> Receipt | None:
@@ -35,11 +46,7 @@ async def _look_up(order: Order, key: str) -> Receipt | None:
     return await adapter.look_up(destinations.Order.model_validate(order), key)
 
 
-_OUTSIDE: dict[str, Any] = {
-    "destination": lambda intent: destinations.adapter(intent["destination"]).destination,
-    "lookup": _look_up,
-    **_THROUGH_THE_GATE,
-}
+_OUTSIDE: dict[str, Any] = {"destination": _destination, "lookup": _look_up, **_THROUGH_THE_GATE}
 
 send_order = effect(name="loan.order", **_OUTSIDE)(_send)
 # A service that stays down must not keep a booked loan from its alternatives or its recovery.

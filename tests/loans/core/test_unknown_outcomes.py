@@ -90,6 +90,18 @@ def test_a_revision_waits_for_the_outcome_and_gets_its_own_review(cast, unknown,
     assert [datetime.fromisoformat(b["ends_at"]) for b in service.bookings()] == [at(6)]
 
 
+def test_a_destination_taken_out_of_the_settings_is_left_to_a_person(cast, unknown, settings):
+    loan, service = unknown("lose_reply")
+    settings.LOANS_DESTINATIONS = {}
+
+    find(cast, "happened", service.bookings()[0]["id"])
+    eventually(loan, "confirmed")
+    cancel(cast.owner, loan.reference)
+
+    assert status_of(eventually(loan, "cancelling", why="loan.stalled")).owner == "Administrator"
+    assert [booking["status"] for booking in service.bookings()] == ["active"]
+
+
 def test_a_loan_is_not_cancelled_until_the_destination_says_so(cast, outside):
     service = outside()
     loan = booked(cast.owner)
