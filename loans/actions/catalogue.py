@@ -112,9 +112,6 @@ def save_category(actor: Person, category_id: int | None, **fields: Any) -> Cate
     if "allowed_roles" in fields:
         fields["allowed_roles"] = sorted(set(fields["allowed_roles"]))
     store(category, fields)
-    # The request reader knows a model by its category's name too, and watches this column.
-    for model in category.models.all()[:1]:
-        model.save(update_fields=["updated_at"])
     note_saved(actor, category)
     return category
 

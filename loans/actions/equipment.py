@@ -99,7 +99,6 @@ def delete_unit(actor: Person, unit_id: int) -> None:
     unit.downtimes.all().delete()
     unit.custodies.filter(loan=None).delete()
     remove(actor, unit, _("This unit is part of a loan's record. Retire it instead."))
-    unit.model.save(update_fields=["updated_at"])
 
 
 @transaction.atomic

@@ -17,12 +17,11 @@ class SavedOften(models.Model):
         sql = _insert(self._meta.db_table, fields, returning)
         return _execute(using, sql, fields, values)
 
-    def _do_update(
-        self, rows: Any, using: Any, pk: Any, values: Any, *more: Any, **kw: Any
-    ) -> bool:
+    def _do_update(self, *args: Any, **kwargs: Any) -> bool:
+        _, using, pk, values, *_ = args
         fields, new = [field for field, _, _ in values], [value for _, _, value in values]
         if not fields or _any_expression(new):
-            return super()._do_update(rows, using, pk, values, *more, **kw)
+            return super()._do_update(*args, **kwargs)
         sql = _update(self._meta.db_table, fields, self._meta.pk)
         return bool(_execute(using, sql, [*fields, self._meta.pk], [*new, pk]))
 
