@@ -1,6 +1,5 @@
 """What the commands that run for good have in common."""
 
-import gc
 import logging.config
 import os
 from argparse import ArgumentParser
@@ -8,6 +7,8 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management.base import BaseCommand
+
+from lendwright import collector
 
 
 class ListeningCommand(BaseCommand):
@@ -37,5 +38,5 @@ class CeleryCommand(BaseCommand):
         from lendwright.celery import app
 
         schema.require_current_if_reachable()
-        gc.freeze()
+        collector.settle()
         return app
