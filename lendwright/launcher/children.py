@@ -8,6 +8,7 @@ import time
 from contextlib import suppress
 
 LONGEST_PAUSE = 30
+PAUSE_AFTER_A_SIGNAL = 1
 
 logger = logging.getLogger(__name__)
 
@@ -33,7 +34,9 @@ class Child:
         now = time.monotonic()
         if self.restart_at is None:
             was_stable = now - self.started_at > 10
-            self.pause = 0 if was_stable else min(self.pause * 2 + 0.25, LONGEST_PAUSE)
+            # A signal is an accident, which says nothing about the next start.
+            longest = LONGEST_PAUSE if self.process.returncode >= 0 else PAUSE_AFTER_A_SIGNAL
+            self.pause = 0 if was_stable else min(self.pause * 2 + 0.25, longest)
             self.restart_at = now + self.pause
             logger.error("%s exited with %s; restarting it", self.name, self.process.returncode)
         if now >= self.restart_at:

@@ -28,6 +28,8 @@ OPTIONS = (
     f"port={PORT}",
     "max_connections=200",
     "random_page_cost=1.1",
+    # With parallel plans on offer, a search walks a whole table where an index would do.
+    "max_parallel_workers_per_gather=0",
     # Prepared plans are redone when a table is analysed, and a new desk's tables grow fast.
     "autovacuum_naptime=15s",
     # A failed statement and its details can hold what people typed, passwords' hashes included.
