@@ -1,5 +1,6 @@
 import logging
 from functools import partial
+from importlib import import_module
 from typing import Any
 
 from django.apps import AppConfig
@@ -13,6 +14,7 @@ class LendwrightConfig(AppConfig):
     name = "lendwright"
 
     def ready(self) -> None:
+        import_module("lendwright.accounts.endings")
         post_save.connect(log_audit_entry, sender="orchestration.AuditEntry")
 
 

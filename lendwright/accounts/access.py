@@ -5,7 +5,6 @@ from django.apps import apps
 from django.db import transaction
 from django.db.models import QuerySet
 
-from lendwright.models import Invitation
 from loans.access import require_admin
 from loans.actions.accounts import change_person
 from loans.models import Person
@@ -38,11 +37,7 @@ def unlink(actor: Person, person: Person) -> None:
 
 @transaction.atomic
 def reactivate(actor: Person, person: Person) -> None:
-    """Tokens and links from before the deactivation stay dead."""
-    if not person.is_active:
-        change_person(actor, person.pk, is_active=True)
-        person.tokens.all().delete()
-        Invitation.objects.filter(person=person).delete()
+    change_person(actor, person.pk, is_active=True)
 
 
 def _identities(person: Person) -> QuerySet:

@@ -14,7 +14,7 @@ from rest_framework.request import Request
 from lendwright.accounts.secrets import digest_of
 from lendwright.models import ApiToken
 from lendwright.web.rate import seconds_to_wait
-from loans.models import Person
+from loans.models import Person, Role
 from orchestration.prepared import prepared
 
 # A list of what is allowed: an endpoint that is added later stays closed to these tokens.
@@ -42,6 +42,9 @@ class BearerAuthentication(BaseAuthentication):
             raise exceptions.Throttled(wait)
         if not allows(token.scope, request.method or "", request.path_info):
             raise exceptions.PermissionDenied(_("This token's scope does not cover this call."))
+        if token.scope == ApiToken.Scope.REQUEST and person.works_the_desk:
+            # For this call only: asking for loans gives no hold on other people's.
+            person.role = Role.STAFF
         if token.last_used_on != now.date():
             ApiToken.objects.filter(pk=token.pk).update(last_used_on=now.date())
         return person, token.scope

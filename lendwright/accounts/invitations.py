@@ -68,9 +68,7 @@ def find(secret: str) -> Invitation:
     """Raises Http404 for a link that is unknown, used or expired."""
     current = Invitation.objects.filter(digest=digest_of(secret), expires_at__gt=timezone.now())
     invitation = current.select_related("person").first()
-    if invitation and (
-        invitation.person.is_active if invitation.person else not _has_administrator()
-    ):
+    if invitation and _is_needed(invitation):
         return invitation
     raise Http404
 
@@ -90,6 +88,14 @@ def accept(secret: str, password: str, **details: Any) -> Person:
     person.save(update_fields=["password"])
     audit.record("account.joined", actor=person, name=str(person))
     return person
+
+
+def _is_needed(invitation: Invitation) -> bool:
+    """Not once its person has got in another way: it would be a spare key in someone's mail."""
+    if not (person := invitation.person):
+        return not _has_administrator()
+    made_at = invitation.expires_at - LIFETIME
+    return person.is_active and not (person.last_login and person.last_login > made_at)
 
 
 def _has_administrator() -> bool:

@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 
 from lendwright.config.schema import OidcConfig
 from lendwright.web.errors import refusal
-from loans.actions.accounts import apply_details
+from loans.actions.accounts import apply_details, lock_administrators
 from loans.models import Person, Role
 
 WIDEST_FIRST = (Role.ADMIN, Role.DESK, Role.SUPERVISOR, Role.STAFF)
@@ -76,6 +76,8 @@ def _person_for(
 def _follow_groups(person: Person, granted: str | None) -> None:
     """The provider gives and takes the roles that the settings map. Any other is the desk's own."""
     role = granted or Role.STAFF
+    if person.is_admin and role != Role.ADMIN and lock_administrators() == [person]:
+        return
     is_wider = WIDEST_FIRST.index(Role(role)) < WIDEST_FIRST.index(Role(person.role))
     if person.is_active and (is_wider or person.role in _provider().roles):
         apply_details(None, person, {"role": role})

@@ -22,13 +22,17 @@ def add_person(actor: Person, **details: Any) -> Person:
 @transaction.atomic
 def change_person(actor: Person, person_id: int, **details: Any) -> Person:
     require_admin(actor)
-    # As `deactivate` does, so that two administrators cannot remove each other at once.
-    administrators = Person.objects.filter(role=Role.ADMIN, is_active=True).order_by("pk")
-    remaining = list(administrators.select_for_update(no_key=True))
+    remaining = lock_administrators()
     person = Person.objects.select_for_update(no_key=True).get(pk=person_id)
     if remaining == [person] and details.get("role", Role.ADMIN) != Role.ADMIN:
         raise Conflict(_("The desk needs an administrator. Appoint another one first."))
     return apply_details(actor, person, details)
+
+
+def lock_administrators() -> list[Person]:
+    """So that two of them cannot lose the role at once and leave none."""
+    administrators = Person.objects.filter(role=Role.ADMIN, is_active=True).order_by("pk")
+    return list(administrators.select_for_update(no_key=True))
 
 
 def choose_language(person: Person, language: str) -> None:

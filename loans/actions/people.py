@@ -5,9 +5,11 @@ from django.utils.translation import gettext as _
 
 from approvals.actions import reroute
 from loans.access import require_admin
+from loans.actions.accounts import lock_administrators
 from loans.cancelling import begin_cancelling
 from loans.locks import lock_loan
-from loans.models import Custody, Loan, Person, Role
+from loans.models import Custody, Loan, Person
+from loans.signals import people_deactivated
 from loans.states import IN_FLIGHT, WAITING, State
 from orchestration import audit
 from orchestration.refusals import Conflict
@@ -19,8 +21,7 @@ UNCOLLECTED = {*WAITING, *IN_FLIGHT, State.CONFIRMED}
 def deactivate(actor: Person, person: Person) -> list[Custody]:
     """End their access, call off what they have not collected, and list what they still hold."""
     require_admin(actor)
-    administrators = Person.objects.filter(role=Role.ADMIN, is_active=True).order_by("pk")
-    if list(administrators.select_for_update(no_key=True)) == [person]:
+    if lock_administrators() == [person]:
         raise Conflict(_("The desk needs an administrator. Appoint another one first."))
     if person.is_active:
         person.is_active = False
@@ -38,3 +39,4 @@ def wind_up(actor: Person | None, person_ids: list[int]) -> None:
         if loan.state in UNCOLLECTED and not loan.cancel_asked_at:
             begin_cancelling(loan, "loan.borrower_left", actor)
     reroute(person_ids)
+    people_deactivated.send(Person, person_ids=person_ids)

@@ -63,6 +63,11 @@ def test_groups_give_and_take_roles(desk):
         assert roles_of(desk, "owner@example.org") == [role]
 
 
+def test_the_last_administrator_keeps_the_role_without_its_group(desk):
+    assert sign_on(desk, "s6", "admin@example.org", ["employees"]).url.path == "/profile/"
+    assert roles_of(desk, "admin@example.org") == ["admin"]
+
+
 def test_a_deactivated_person_stays_out(desk):
     desk.sql("UPDATE loans_person SET is_active = false WHERE username = 'colleague'")
     assert sign_on(desk, "s5", "colleague@example.org", ["it"]).url.path != "/profile/"

@@ -107,3 +107,14 @@ def test_a_metrics_token_reads_nothing_else(cast, client):
     bearer = {"Authorization": f"Bearer {tokens.issue(cast.admin, scope='metrics')}"}
     assert client.get("/api/v1/metrics/", headers=bearer).status_code == 200
     assert client.get("/api/v1/loans/", headers=bearer).status_code == 403
+
+
+def test_the_desks_request_token_has_no_hold_on_other_peoples_loans(cast, shelf):
+    theirs, own = ask(cast.owner), ask(cast.desk)
+    agent = bearing(tokens.issue(cast.desk, scope="request"))
+    assert [each["reference"] for each in agent.get(LOANS).json()["results"]] == [own.reference]
+    for loan, status in [(theirs, 404), (own, 200)]:
+        answer = agent.post(f"{LOANS}{loan.reference}/cancel/", {}, "application/json")
+        assert answer.status_code == status
+    cast.desk.refresh_from_db()
+    assert cast.desk.role == "desk"
