@@ -5,9 +5,11 @@ from typing import Any
 from django.utils import timezone
 
 from loans import runs
+from loans.booking.doubts import doubt_about
 from loans.claims import hold
 from loans.models import Loan, Person
 from loans.progress import move, note, tell
+from loans.recovery.strays import strays_of
 from loans.states import State
 from orchestration import wake
 
@@ -20,11 +22,16 @@ def begin_cancelling(loan: Loan, why: str, actor: Person | None = None, **data: 
     asked = ["cancel_asked_at", "cancel_why"]
     if loan.open_change:
         runs.close(loan, loan.open_change, why)
-    if loan.state == State.CONFIRMED:
-        move(loan, State.CANCELLING, saving=asked)
+    # Closing the change may have brought its receipt, and with it the state.
+    if loan.state in (State.CONFIRMED, State.CANCELLING):
+        move(loan, State.CANCELLING, doubt_about(loan), saving=asked)
         # Its run may be waiting to retry a linked service, which the gate now refuses.
         wake(*filter(None, [loan.request.run_id]))
-    elif runs.close(loan, loan.request, why):
+    elif not runs.close(loan, loan.request, why):
+        loan.save(update_fields=[*asked, "updated_at"])
+    elif strays_of(loan).exists():
+        move(loan, State.CANCELLING, saving=asked)
+    else:
         loan.unit_ids = []
         move(loan, State.CANCELLED, saving=[*asked, "unit_ids"])
         hold(loan)
@@ -32,6 +39,4 @@ def begin_cancelling(loan: Loan, why: str, actor: Person | None = None, **data: 
         told = {loan.borrower_id, loan.requester_id} - {actor and actor.pk}
         tell(loan, "loan.notice.cancelled", to=told)
         return
-    else:
-        loan.save(update_fields=[*asked, "updated_at"])
     runs.start_cancellation(loan)

@@ -51,7 +51,7 @@ def examine(
     """The people's standing, the rules and, if units are to be chosen, availability."""
     assert request.starts_at and request.ends_at
     period = request.starts_at, request.ends_at
-    people = {person.pk: person for person in _people([loan.borrower_id, loan.requester_id])}
+    people = {person.pk: person for person in _people([loan.borrower_id, request.author_id])}
     borrower, rules = people[loan.borrower_id], current_rules()
     collected = loan.state == State.ON_LOAN
     items = still_wanted(request) if collected else request.items
@@ -112,6 +112,8 @@ def submission_problems(request: LoanRequest, loan: Loan | None) -> list[Problem
     collected = loan is not None and loan.state == State.ON_LOAN
     # A start that was accepted once is not judged again, but further items need their notice.
     judged = loan.requests.exclude(proposal=None).order_by("pk").last() if loan else None
+    if loan and loan.state in BOOKED and loan.starts_at == request.starts_at:
+        judged = loan.request
     if judged is None or judged.starts_at != request.starts_at:
         at_counter = request.walk_up and request.starts_at <= timezone.now() + WALK_UP_WITHIN
         notice = timedelta() if at_counter and current_policy().walk_up else rules.notice

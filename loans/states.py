@@ -35,8 +35,10 @@ _FROM_WAITING = {
     State.CONFIRMED,
     State.EXPIRED,
     State.CANCELLED,
+    # After a restore, a destination may hold a booking that we have no record of.
+    State.CANCELLING,
 }
-_FROM_IN_FLIGHT = {*_FROM_WAITING, *IN_FLIGHT, State.ON_LOAN, State.CANCELLING}
+_FROM_IN_FLIGHT = {*_FROM_WAITING, *IN_FLIGHT, State.ON_LOAN}
 
 MOVES: dict[str, set[State]] = {
     State.RECEIVED: {*_FROM_WAITING, State.READY_FOR_REVIEW, State.APPROVED, State.REJECTED},

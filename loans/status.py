@@ -103,6 +103,9 @@ _BY_REASON = {
     "loan.will_retry": (SYSTEM, _("We will try the booking service again shortly.")),
     "loan.stalled": (ADMINISTRATOR, _("An administrator restores the connection and retries.")),
     "loan.release_unknown": (SYSTEM, _("We are checking whether the cancellation was recorded.")),
+    "loan.waits_for_outcome": (SYSTEM, CHECKING),
+    "loan.update_unknown": (SYSTEM, _("We are checking whether the update was recorded.")),
+    "loan.update_held": (ADMINISTRATOR, _("An administrator settles the update first.")),
     "loan.service_failed": (DESK, _("The desk retries, goes on without it, or releases the loan.")),
     "loan.adjust_failed": (DESK, _("The desk retries, or corrects the outside record by hand.")),
     "loan.release_failed": (

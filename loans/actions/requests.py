@@ -131,7 +131,8 @@ def answer(
     if not (request.text or confirm):
         _keep_open_questions(request, before, ask)
     if request.state == State.RECEIVED:
-        if loan.state in BOOKED and not request.text and _same_terms(request, loan.request):
+        stands = loan.request.state == State.CONFIRMED
+        if stands and not request.text and _same_terms(request, loan.request):
             return _drop_change(actor, loan)
         request.starts_at = start_of(request, loan)
         refuse(_judge(request, loan, []))
@@ -161,11 +162,15 @@ def drop_change(actor: Person, reference: str) -> Loan:
 
 def _drop_change(actor: Person, loan: Loan) -> Loan:
     if change := loan.open_change:
-        if not runs.close(loan, change, "loan.change_dropped"):
+        if not runs.close(loan, change, "loan.change_dropped") or _earlier_change_in_flight(loan):
             raise Conflict(_("The change may already be booked. Wait for its outcome."))
         loan.save(update_fields=["updated_at"])
         note(loan, "loan.change_dropped", actor)
     return loan
+
+
+def _earlier_change_in_flight(loan: Loan) -> bool:
+    return loan.requests.filter(state__in=IN_FLIGHT).exclude(pk=loan.request_id).exists()
 
 
 @transaction.atomic
@@ -258,6 +263,8 @@ def _replace(loan: Loan, request: LoanRequest) -> None:
         runs.close(loan, loan.open_change, "loan.replaced")
     unbooked = loan.request.state in WAITING | IN_FLIGHT
     closed = unbooked and runs.close(loan, loan.request, "loan.replaced")
+    if request.state == State.RECEIVED and loan.requests.filter(state__in=IN_FLIGHT).exists():
+        request.why = "loan.waits_for_outcome"
     _number(request)
     _file(loan, request)
     if closed and loan.state not in BOOKED:

@@ -6,12 +6,14 @@ from django.db.models import QuerySet
 
 import approvals
 from loans import runs
+from loans.booking.doubts import DOUBTS, show_doubt
 from loans.booking.intents import Intent
 from loans.claims import hold
 from loans.locks import request_of
 from loans.models import Booking, Loan, LoanRequest
 from loans.progress import adopt, advance, ask_requester, governs, mark, move, note, tell
 from loans.questions import problem
+from loans.recovery.strays import strays_of
 from loans.review.proposals import turn_down
 from loans.states import IN_FLIGHT, WAITING, State
 from orchestration.prepared import prepared
@@ -39,7 +41,10 @@ def follow(operation: "Operation", receipt: "OperationReceipt | None", locked: L
     if operation.state in _UNSETTLED:
         if booking.status == Status.PENDING:
             _show_unsettled(loan, intent, booking, operation)
-    elif operation.state != "done":
+        return None
+    if loan.why in DOUBTS.values():
+        move(loan, loan.state)
+    if operation.state != "done":
         _give_up(loan, intent, booking, operation)
     elif booking.status == Status.PENDING:
         assert receipt
@@ -61,12 +66,14 @@ def carries_version(intent: Intent) -> bool:
 
 def _show_unsettled(loan: Loan, intent: Intent, booking: Booking, operation: "Operation") -> None:
     state, why = _UNSETTLED[operation.state]
-    if not carries_version(intent):
-        if loan.state == State.CANCELLING and operation.state != "sending":
+    if loan.state == State.CANCELLING and intent["purpose"] == "cancel":
+        if operation.state != "sending":
             unknown = state == State.RECONCILING and not why
             move(loan, loan.state, "loan.release_unknown" if unknown else why)
-        else:
-            loan.save(update_fields=["updated_at"])
+        return
+    if loan.state == State.CANCELLING or not carries_version(intent):
+        show_doubt(loan, operation.state)
+    if not carries_version(intent):
         return
     request = request_of(loan, intent["request"])
     if request.state == State.APPROVED and governs(loan, request):
@@ -78,14 +85,20 @@ def _show_unsettled(loan: Loan, intent: Intent, booking: Booking, operation: "Op
     advance(loan, request, state, why)
 
 
-def settle(loan: Loan, intent: Intent, booking: Booking, receipt: "OperationReceipt") -> None:
+def put_in_place(loan: Loan, booking: Booking, external_id: str) -> None:
+    """The destination now holds these terms, instead of any that it held before."""
     cancels = booking.action == Booking.Action.CANCEL
     if booking.action != Booking.Action.BOOK:
         standing = loan.bookings.filter(destination=booking.destination, status=Status.LIVE)
         standing.update(status=Status.RELEASED if cancels else Status.REPLACED)
     booking.status = Status.RELEASED if cancels else Status.LIVE
-    booking.external_id = receipt.external_id
+    booking.external_id = external_id
     booking.save(update_fields=["status", "external_id"])
+
+
+def settle(loan: Loan, intent: Intent, booking: Booking, receipt: "OperationReceipt") -> None:
+    put_in_place(loan, booking, receipt.external_id)
+    cancels = booking.action == Booking.Action.CANCEL
     if carries_version(intent):
         _confirm(loan, request_of(loan, intent["request"]), booking, receipt)
         return
@@ -129,7 +142,8 @@ def _confirm(
 
 def finish_cancelling(loan: Loan) -> None:
     """Cancelled means that no destination holds, or may hold, anything for the loan."""
-    if not loan.bookings.filter(status__in=[Status.LIVE, Status.PENDING]).exists():
+    held = loan.bookings.filter(status__in=[Status.LIVE, Status.PENDING])
+    if not (held.exists() or strays_of(loan).exists()):
         loan.unit_ids = []
         move(loan, State.CANCELLED, saving=["unit_ids"])
         hold(loan)

@@ -5,13 +5,15 @@ from typing import Any
 from django.conf import settings
 from django.utils import timezone
 
-from loans.booking.gate import adjusted_terms, terms_of
+from loans.booking.gate import adjusted_terms, gate, terms_of
 from loans.booking.intents import LEDGER, Intent, follow_up
-from loans.booking.outcomes import finish_cancelling
+from loans.booking.outcomes import finish_cancelling, put_in_place
 from loans.cancelling import begin_cancelling
-from loans.locks import lock_loan
+from loans.claims import hold
+from loans.locks import lock_loan, sharing
 from loans.models import Booking, LinkedService, Loan
 from loans.progress import desk_staff, move, note, tell
+from loans.recovery.strays import strays_of
 from loans.states import BOOKED, State
 
 
@@ -69,6 +71,8 @@ def releases(reference: str) -> list[Intent]:
     if loan.state != State.CANCELLING:
         return []
     finish_cancelling(loan)
+    if strays_of(loan).exclude(destination__in=[b.destination for b in _live(loan)]).exists():
+        escalate(loan, "loan.release_failed", "")
     newest_first = sorted(_live(loan), key=lambda b: (bool(b.service), b.pk), reverse=True)
     return [follow_up(loan, "cancel", b.destination, b.service) for b in newest_first]
 
@@ -94,6 +98,17 @@ def adjustments(reference: str) -> list[Intent]:
         elif not outdated and not _same(terms, terms_of(booking)):
             intents.append(follow_up(loan, "adjust", booking.destination, booking.service))
     return intents
+
+
+def adjusted_by_hand(loan: Loan) -> None:
+    """A person has corrected the outside records, so what they no longer hold is free."""
+    with sharing(loan):
+        wanted = adjustments(loan.reference)
+    for intent in wanted:
+        gate(intent, None, loan)
+        booking = loan.bookings.get(key=intent["key"])
+        put_in_place(loan, booking, booking.external_id)
+    hold(loan)
 
 
 def _same(first: dict[str, Any], second: dict[str, Any]) -> bool:

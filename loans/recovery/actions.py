@@ -17,6 +17,7 @@ from approvals.notices import notify
 from loans import destinations
 from loans.access import require_admin
 from loans.booking.intents import LEDGER
+from loans.booking.outcomes import finish_cancelling
 from loans.destinations.contract import Record
 from loans.locks import lock_loan
 from loans.models import Booking, Loan, Person, Unit
@@ -24,7 +25,7 @@ from loans.progress import note, tell
 from loans.recovery import comparison
 from loans.recovery.models import Gap, Stray
 from loans.recovery.queries import open_gap
-from loans.states import FINISHED
+from loans.states import FINISHED, State
 from orchestration import Failure, audit, stops
 from orchestration.models import Stop
 from orchestration.refusals import Conflict
@@ -129,7 +130,11 @@ def release(actor: Person, stray_id: int) -> None:
     """The administrator has cancelled it at the destination, so its units are free."""
     require_admin(actor)
     stray = get_object_or_404(Stray, pk=stray_id)
+    known = Loan.objects.filter(reference=stray.reference).exists()
+    loan = lock_loan(stray.reference) if known else None
     stray.delete()
+    if loan and loan.state == State.CANCELLING:
+        finish_cancelling(loan)
     audit.record("recovery.released", reference=stray.reference, actor=actor, manual=True)
 
 

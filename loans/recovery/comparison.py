@@ -13,10 +13,11 @@ from loans.cancelling import begin_cancelling
 from loans.destinations.contract import Record
 from loans.locks import lock_loan
 from loans.models import Booking, Loan, Unit
-from loans.progress import note, tell
+from loans.progress import advance, note, tell
 from loans.recovery import strays
 from loans.recovery.models import Stray
 from loans.states import BOOKED, IN_FLIGHT, WAITING, State
+from orchestration import wake
 from orchestration.models import Operation
 
 OUR_REFERENCES = "LN-"
@@ -104,6 +105,10 @@ def _review_again(loan: Loan) -> Kind | None:
     if Operation.objects.filter(reference=loan.reference, state__in=maybe_sent).exists():
         return None
     approvals.lapse(request.proposal_id, "recovery.unsent")
+    # One that has passed the gate is turned back by its next attempt.
+    if request.state == State.APPROVED and request.run_id:
+        advance(loan, request, State.RECEIVED, "loan.review_again", cause="recovery.unsent")
+        wake(request.run_id)
     return Kind.UNSENT
 
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.db.backends.postgresql.psycopg_any import DateTimeTZRange
+from django.db.models import QuerySet
 from django.db.models.signals import post_save
 from django.dispatch import receiver
 
@@ -29,11 +30,15 @@ def keep(destination: str, record: Record, loan: Loan | None) -> None:
         )
 
 
+def strays_of(loan: Loan) -> QuerySet[Stray]:
+    return Stray.objects.filter(reference=loan.reference)
+
+
 def since_restore(loan: Loan, destination: str) -> dict[str, Any]:
     """What the gate adds to an order for a loan that is older than a restore."""
     if not Gap.objects.filter(until__gt=loan.created_at).exists():
         return {}
-    stray = Stray.objects.filter(destination=destination, reference=loan.reference).first()
+    stray = strays_of(loan).filter(destination=destination).first()
     return {"restored": {"stray": stray and stray.record}}
 
 

@@ -46,7 +46,8 @@ def propose(reference: str, request_id: int) -> str | None:
     # Policy may have approved it as it was published.
     approved = proposal.review.status == "approved"
     state = State.APPROVED if approved else State.READY_FOR_REVIEW
-    advance(loan, request, state, request.why, saving=["proposal"], **request.why_data)
+    why = request.why if request.why == "loan.review_again" else ""
+    advance(loan, request, state, why, saving=["proposal"], **request.why_data)
     return str(proposal.pk)
 
 

@@ -44,6 +44,11 @@ EVENTS = {
     "will_retry": _("The booking service could not be reached. It has not received this."),
     "stalled": _("The booking service is down or does not let us in. It has not received this."),
     "needs_person": _("The booking service's answer is unknown. An administrator has to find out."),
+    "waits_for_outcome": _(
+        "An earlier version may or may not be booked. This one waits for that outcome."
+    ),
+    "update_unknown": _("An update of the booking got no clear answer."),
+    "update_held": _("An update of the booking cannot be settled without a person."),
     "release_unknown": _("The booking service gave no clear answer, so it may still be booked."),
     "confirmed": _("The loan is booked, with receipt %(receipt)s."),
     "changed": _("The change is booked, with receipt %(receipt)s."),

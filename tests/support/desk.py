@@ -59,10 +59,10 @@ def booked_from_now(person, *items, hours=4):
     return booked(person, *items, start=now, end=now + timedelta(hours=hours))
 
 
-def eventually(loan, state, deadline=60, **fields):
+def eventually(loan, state, deadline=60, until=bool, **fields):
     """Keep running the engine, through its timers, until the loan has this state and fields."""
     give_up, wanted = time.monotonic() + deadline, {"state": state, **fields}
-    while not wanted.items() <= vars(loan := settled(loan)).items():
+    while not (wanted.items() <= vars(loan := settled(loan)).items() and until(loan)):
         assert time.monotonic() < give_up, (loan.state, loan.why)
         time.sleep(0.05)
     return loan

@@ -1,0 +1,28 @@
+"""Showing on a booked loan that a later operation, such as a swap, has no known outcome."""
+
+from loans.models import Booking, Loan
+from loans.models.loans import NEEDS_RECOVERY
+from loans.progress import move
+from orchestration.models import Operation
+
+# By the operation's state.
+DOUBTS = {
+    "unknown": "loan.update_unknown",
+    "needs_review": "loan.update_held",
+    "stalled": "loan.update_held",
+}
+
+
+def show_doubt(loan: Loan, operation_state: str) -> None:
+    """A refusal that waits for a person's choice outranks it, since that holds the choices."""
+    if loan.why in NEEDS_RECOVERY:
+        loan.save(update_fields=["updated_at"])
+    else:
+        move(loan, loan.state, DOUBTS.get(operation_state, ""))
+
+
+def doubt_about(loan: Loan) -> str:
+    """The reason for which whatever is asked next will have to wait, if there is one."""
+    pending = loan.bookings.filter(status=Booking.Status.PENDING).values("key")
+    states = Operation.objects.filter(key__in=pending, state__in=DOUBTS)
+    return next((DOUBTS[state] for state in states.values_list("state", flat=True)), "")

@@ -1,0 +1,151 @@
+"""Things that happen one on top of another. None may leave a loan stuck or its status untrue."""
+
+from datetime import timedelta
+
+import httpx
+import pytest
+import time_machine
+from django.utils import timezone
+
+from loans.actions.custody import hand_over, swap, take_back
+from loans.actions.people import deactivate
+from loans.actions.recovery import recover
+from loans.actions.requests import answer, cancel, drop_change, revise
+from loans.recovery import actions as restore
+from loans.recovery.models import Stray
+from loans.status import status_of
+from loans.terms import Ask
+from orchestration.effects.actions import resolve
+from orchestration.models import Operation
+from orchestration.refusals import Conflict
+from tests.support.desk import approve, ask, at, booked, booked_from_now, eventually, give, settled
+
+pytestmark = pytest.mark.usefixtures("shelf")
+
+
+def find(cast, finding, receipt_id=""):
+    operation = Operation.objects.get(state="needs_review")
+    resolve(operation.pk, cast.admin, finding, receipt_id, "Asked the service's owner")
+
+
+@pytest.fixture
+def unknown_extension(cast, outside):
+    service, loan = outside(), booked(cast.owner)
+    loan = settled(revise(cast.owner, loan.reference, Ask(ends_at=at(5))))
+    service.fail_next("lose_reply")
+    loan = approve(loan)
+    assert loan.change.state == "reconciling"
+    return loan, service
+
+
+def test_a_rejected_move_does_not_stop_a_later_extension(cast):
+    loan = booked_from_now(cast.owner)
+    later = Ask(starts_at=loan.starts_at + timedelta(hours=1))
+    give(settled(revise(cast.owner, loan.reference, later)), "reject", comment="No")
+    hand_over(cast.desk, settled(loan).reference)
+    with time_machine.travel(timezone.now() + timedelta(minutes=30)):
+        revise(cast.owner, loan.reference, Ask(ends_at=at(3)))
+    assert approve(settled(loan)).ends_at == at(3)
+
+
+def test_a_loan_can_be_extended_after_the_clerk_who_filed_it_has_left(cast):
+    loan = approve(ask(cast.desk, start=timezone.now(), borrower=cast.owner))
+    hand_over(cast.desk, loan.reference)
+    deactivate(cast.admin, cast.desk)
+    assert approve(settled(revise(cast.owner, loan.reference, Ask(ends_at=at(3))))).ends_at == at(3)
+
+
+def test_correcting_a_refused_early_return_by_hand_frees_the_unit(cast, outside):
+    service, start = outside(), timezone.now().replace(microsecond=0) - timedelta(minutes=5)
+    loan = booked(cast.owner, "MK190X3", start=start, end=at(60))
+    hand_over(cast.desk, loan.reference)
+    service.fail_next("refuse")
+    take_back(cast.desk, ["TRI-1"])
+    assert settled(loan).why == "loan.adjust_failed"
+
+    recover(cast.desk, loan.reference, "waive", "Corrected by hand")
+
+    assert ask(cast.colleague, "MK190X3").state == "ready_for_review"
+
+
+def test_a_second_edit_does_not_hide_an_unknown_change(cast, unknown_extension):
+    loan, _ = unknown_extension
+    loan = settled(revise(cast.owner, loan.reference, Ask(ends_at=at(6))))
+    assert "may or may not be booked" in status_of(loan.change).reason
+    with pytest.raises(Conflict):
+        drop_change(cast.owner, loan.reference)
+
+    find(cast, "happened", loan.receipt.external_id)
+
+    loan = eventually(loan, "confirmed", ends_at=at(5))
+    assert (loan.change.state, loan.change.why) == ("ready_for_review", "")
+
+
+def test_cancelling_just_as_a_changes_reply_comes_in(cast, unknown_extension):
+    loan, service = unknown_extension
+    stored = {"source": "reply", "attempt_number": 1, "external_id": loan.receipt.external_id}
+    Operation.objects.get(state="needs_review").receipts.create(**stored)
+
+    eventually(cancel(cast.owner, loan.reference), "cancelled")
+
+    assert service.bookings("active") == []
+
+
+def test_a_cancellation_behind_an_unknown_change_names_who_holds_it_up(cast, unknown_extension):
+    loan, service = unknown_extension
+    assert status_of(settled(cancel(cast.owner, loan.reference))).owner == "Administrator"
+    find(cast, "did_not_happen")
+    eventually(loan, "cancelled")
+    assert service.bookings("active") == []
+
+
+def test_an_unknown_swap_is_shown_until_it_is_settled(cast, outside):
+    service, loan = outside(), booked(cast.owner)
+    service.fail_next("lose_reply")
+    swap(cast.desk, loan.reference, "CAM-1")
+    assert status_of(settled(loan)).owner == "Administrator"
+    find(cast, "happened", loan.receipt.external_id)
+    assert status_of(settled(loan)).owner == "Borrower"
+
+
+def test_a_loan_that_went_out_unbooked_can_be_sent_again_after_a_refusal(cast, outside):
+    service = outside()
+    service.fail_next("lose_request")
+    loan = approve(ask(cast.owner, start=timezone.now()))
+    hand_over(cast.desk, loan.reference, reason="Outage")
+    service.fail_next("refuse")
+    find(cast, "did_not_happen")
+    eventually(loan, "on_loan", until=lambda loan: loan.request.state == "needs_information")
+
+    approve(settled(answer(cast.owner, loan.reference, Ask(), confirm=True)))
+
+    eventually(loan, "on_loan", until=lambda loan: loan.receipt)
+    assert len(service.bookings("active")) == 1
+
+
+def restore_now(cast):
+    restore.begin(timezone.now(), ["booking"], False)
+    restore.compare_by_listing()
+    restore.open_gate(cast.admin, "Compared")
+
+
+def test_an_approval_that_was_never_sent_is_reviewed_again_after_a_restore(cast, outside):
+    service, loan = outside(lookup=True), ask(cast.owner)
+    give(loan, "approve")
+    restore_now(cast)
+    assert (settled(loan).state, service.bookings()) == ("ready_for_review", [])
+
+
+def test_a_loan_booked_in_a_restores_gap_is_not_cancelled_until_it_is_released(cast, outside):
+    service, loan = outside(lookup=True), ask(cast.owner, "MK190X3")
+    body = {"reference": loan.reference, "borrower": "owner", "units": ["TRI-1"], "reason": "x"}
+    body |= {"starts_at": loan.starts_at.isoformat(), "ends_at": loan.ends_at.isoformat()}
+    key = {"Idempotency-Key": '"gap"'}
+    httpx.post(f"{service.url}/bookings", json=body, headers=key, trust_env=False)
+    restore_now(cast)
+
+    loan = settled(cancel(cast.owner, loan.reference))
+    assert (loan.state, status_of(loan).owner) == ("cancelling", "Administrator")
+
+    restore.release(cast.admin, Stray.objects.get().pk)
+    assert settled(loan).state == "cancelled"
