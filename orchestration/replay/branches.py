@@ -69,8 +69,8 @@ class Branches:
             link is self.root or any(map(_joins, _callbacks(link))) for link in self._line(task)
         )
 
-    def doing(self, task: Task) -> Doing:
-        waiter = task._fut_waiter  # type: ignore[attr-defined]
+    def doing(self, task: Any) -> Doing:
+        waiter = task._fut_waiter
         if waiter is None or waiter.done():
             return Doing.RUNNABLE
         if isinstance(waiter, Pause) or waiter in self.live or hasattr(waiter, "_children"):
@@ -85,8 +85,8 @@ class Branches:
         return Doing.BLOCKED if blocked else Doing.BUSY
 
     def forget_failed_children(self) -> None:
-        if branch := self.live.get(current_task()):  # type: ignore[arg-type]
-            branch.child_failed = False
+        if (task := current_task()) in self.live:
+            self.live[task].child_failed = False
 
     def cancelled_for_a_sibling(self) -> bool:
         """Whether the current task's cancellation comes from a TaskGroup in which one failed."""
@@ -126,7 +126,7 @@ def _frames(task: Task) -> list[Any]:
     frames, awaited = [], task.get_coro()
     while frame := getattr(awaited, "cr_frame", None):
         frames.append(frame)
-        awaited = awaited.cr_await  # type: ignore[union-attr]
+        awaited = getattr(awaited, "cr_await", None)
     return frames
 
 

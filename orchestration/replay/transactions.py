@@ -4,7 +4,7 @@ import asyncio
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 from orchestration import faults
 from orchestration.errors import RunLost
@@ -14,6 +14,9 @@ from orchestration.replay.journal import Journal
 from orchestration.replay.outcomes import Halted, Interrupted, is_database_outage
 from orchestration.replay.scopes import Scope
 from orchestration.values.exceptions import summary
+
+if TYPE_CHECKING:
+    from orchestration.storage.database import DatabaseCheckpointStorage
 
 Recorder = Callable[[Any], tuple[list[Entry], Any]]
 
@@ -46,7 +49,8 @@ class _Transaction:
                     pending = journal.pending[:]
                     self.flushed = len(pending)
                     checkpoint = journal.checkpoint(pending + self.entries)
-                    journal.storage.save_in_transaction(checkpoint)  # type: ignore[union-attr]
+                    storage = cast("DatabaseCheckpointStorage", journal.storage)
+                    storage.save_in_transaction(checkpoint)
                 faults.point("transact.before_commit", run_id=journal.lease.run_id)
                 self.committing = True
             faults.point("transact.after_commit", run_id=journal.lease.run_id)

@@ -148,10 +148,10 @@ def _instance(cls: Any, contents: Any) -> Any:
         return cls.model_validate(contents, by_name=True, by_alias=False)
     if issubclass(cls, tuple) and hasattr(cls, "_asdict"):
         return cls(**contents)
-    if not dataclasses.is_dataclass(cls):
+    if not _is_data_class(cls):
         raise TypeError(f"{cls.__qualname__} is no longer a data class")
     later = {field.name for field in dataclasses.fields(cls) if not field.init}
-    made = cls(**{name: item for name, item in contents.items() if name not in later})  # type: ignore[operator]
+    made = cls(**{name: item for name, item in contents.items() if name not in later})
     for name in later & contents.keys():
         object.__setattr__(made, name, contents[name])
     return made
