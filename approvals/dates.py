@@ -1,11 +1,12 @@
 """Dates as people read them, in the active time zone and language."""
 
 from datetime import date, datetime, time, timedelta
+from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from django.utils import dateformat, timezone
+from django.utils.translation import get_language, ngettext_lazy, pgettext
 from django.utils.translation import gettext as _
-from django.utils.translation import ngettext_lazy, pgettext
 
 if TYPE_CHECKING:
     from django_stubs_ext import StrPromise
@@ -53,6 +54,11 @@ def day(value: date | None) -> str:
         return NOTHING
     if isinstance(value, datetime):
         value = timezone.localdate(value)
+    return _day_in_words(value, get_language())
+
+
+@lru_cache(maxsize=2048)
+def _day_in_words(value: date, language: str) -> str:
     # Translators: a Django date format, as in "Tue 5 Jan 2027".
     return dateformat.format(value, pgettext("date format", "D j M Y"))
 
@@ -64,16 +70,22 @@ def clock(value: datetime | None) -> str:
 def when(value: datetime | None) -> str:
     if not value:
         return NOTHING
-    return _("%(day)s, %(time)s") % {"day": day(value), "time": clock(value)}
+    return _local_moment(timezone.localtime(value))
+
+
+def _local_moment(local: datetime) -> str:
+    return _("%(day)s, %(time)s") % {"day": day(local.date()), "time": f"{local:%H:%M}"}
 
 
 def period(start: datetime | None, end: datetime | None) -> str:
     """Whole days are shown without their times."""
     if not start and not end:
         return NOTHING
-    first, last = when(start), when(end)
-    if start and end:
+    if not (start and end):
+        first, last = when(start), when(end)
+    else:
         start, end = timezone.localtime(start), timezone.localtime(end)
+        first, last = _local_moment(start), _local_moment(end)
         if start.time() == time.min and end.time() in (time.min, time(23, 59)):
             first, last = day(start), day(end - timedelta(minutes=1))
         elif start.date() == end.date():

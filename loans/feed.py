@@ -2,7 +2,9 @@
 
 import hashlib
 import secrets
+from collections.abc import Hashable
 from datetime import timedelta
+from functools import lru_cache
 
 from django.conf import settings
 from django.urls import reverse
@@ -39,7 +41,7 @@ def owner_of(secret: str) -> Person | None:
 
 def calendar_of(person: Person) -> bytes:
     """Only a loan with a receipt is a confirmed event; the others are tentative, and say why."""
-    from icalendar import Calendar, Event
+    from icalendar import Calendar
 
     calendar = Calendar()
     calendar.add("prodid", "-//Lendwright//Loans//EN")
@@ -50,15 +52,23 @@ def calendar_of(person: Person) -> bytes:
         .filter(starts_at__isnull=False, ends_at__gte=timezone.now() - HISTORY)
         .exclude(state__in=[State.REJECTED, State.EXPIRED, State.CANCELLED])
     )
-    for loan in loans.order_by("-pk")[:MOST_EVENTS]:
-        event = Event()
-        for name, value in _properties(loan).items():
-            event.add(name, value)
-        calendar.add_component(event)
-    return calendar.to_ical()
+    events = (_event(**_properties(loan)) for loan in loans.order_by("-pk")[:MOST_EVENTS])
+    *opening, closing = calendar.to_ical().splitlines(keepends=True)
+    return b"".join([*opening, *events, closing])
 
 
-def _properties(loan: Loan) -> dict[str, object]:
+@lru_cache(maxsize=4 * MOST_EVENTS)
+def _event(**properties: Hashable) -> bytes:
+    """Calendar programs fetch the same events all day, and writing them is most of the work."""
+    from icalendar import Event
+
+    event = Event()
+    for name, value in properties.items():
+        event.add(name, value)
+    return event.to_ical()
+
+
+def _properties(loan: Loan) -> dict[str, Hashable]:
     status = status_of(loan)
     certain = loan.receipt_id and (loan.state in BOOKED or loan.state == State.RETURNED)
     return {

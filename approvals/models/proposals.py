@@ -12,6 +12,7 @@ from django.utils.translation import gettext_lazy as _
 
 from approvals.drafts import Draft
 from orchestration.models.immutable import append_only
+from orchestration.models.labels import ListedOften
 
 
 def people_field() -> ArrayField:
@@ -100,7 +101,7 @@ OPEN = Q(status=Status.OPEN.value)
 UNUSED = Q(status=Status.APPROVED.value, committed_at__isnull=True)
 
 
-class Review(models.Model):
+class Review(ListedOften):
     """Where one proposal version stands. The decisions are the evidence; this is their sum.
 
     Its row is the proposal's lock, and holds all that a decision or a recheck must see fresh.

@@ -241,7 +241,7 @@ def _queries() -> dict[str, list[dict[str, object]]]:
         "loans-api:units": [*stock, {"model": model.name}],
         "loans-api:models": [*stock, period],
         "loans-api:availability": [{"model": model.name, "quantity": 40, **period}],
-        "loans-api:free_days": [{"model": model.name, "month": f"{start:%Y-%m}"}],
+        "loans-api:free_days": [{"model": model.name, "month": start.date()}],
         "desk:scan": [{"tag": unit.tag}, {"tag": "haddad", "q": "name"}],
         "desk:equipment": stock,
         "desk:units": [*stock, {"standing": "out"}],

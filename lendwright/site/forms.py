@@ -9,6 +9,7 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext_lazy as _
 
 from approvals.directory import directory
+from approvals.portal.pickers import Options, PickField
 from lendwright.accounts import tokens
 from lendwright.models import ApiToken
 from loans.models import Person, Role
@@ -115,13 +116,11 @@ class ZoneForm(forms.Form):
 
 
 class FallbackForm(forms.Form):
-    reviewers = forms.TypedMultipleChoiceField(
-        label=_("Fallback reviewers"),
-        choices=_reviewers,
-        coerce=int,
-        required=False,
-        widget=forms.CheckboxSelectMultiple,
-    )
+    reviewers = PickField(label=_("Fallback reviewers"))
+
+    def __init__(self, data: Any, chosen: list[str]) -> None:
+        super().__init__(data, initial={"reviewers": chosen})
+        self.fields["reviewers"].widget.options = Options.of_reviewers(chosen)
 
 
 class LanguageForm(forms.Form):

@@ -25,9 +25,7 @@ def setup(request: Any) -> HttpResponse:
     zone_form = ZoneForm(
         request.POST if step == "zone" else None, initial={"time_zone": desk_zone().key}
     )
-    fallback_form = FallbackForm(
-        request.POST if step == "fallback" else None, initial={"reviewers": fallback}
-    )
+    fallback_form = FallbackForm(request.POST if step == "fallback" else None, list(fallback))
     form = zone_form if step == "zone" else fallback_form
     status = 400 if form.errors else 200
     if form.is_valid():

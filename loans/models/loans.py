@@ -11,6 +11,7 @@ from approvals.models import Proposal
 from loans.models.people import Person
 from loans.states import FINISHED, IN_FLIGHT, WAITING, State
 from orchestration.models import OperationReceipt
+from orchestration.models.labels import ListedOften
 from orchestration.models.saving import SavedOften
 
 # No vowels and no look-alikes, so a reference spells nothing and survives being read aloud.
@@ -25,7 +26,7 @@ def new_reference() -> str:
     return f"LN-{letters[:5]}-{letters[5:]}"
 
 
-class Terms(SavedOften):
+class Terms(ListedOften, SavedOften):
     """What is wanted, when and why. Dates are null until a request in words has been read."""
 
     # Each is {"model_id", "model", "title", "quantity"}, plus "tag" and "unit_id" for one unit.

@@ -11,11 +11,12 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from orchestration.models.immutable import append_only
+from orchestration.models.labels import ListedOften
 from orchestration.models.saving import SavedOften
 from orchestration.wording import say
 
 
-class Operation(SavedOften):
+class Operation(ListedOften, SavedOften):
     """One intent to act on the outside world, under one stable key."""
 
     class State(models.TextChoices):

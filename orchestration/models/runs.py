@@ -5,10 +5,11 @@ from django.db.models.functions import Now
 from django.utils.translation import gettext_lazy as _
 
 from orchestration import statuses
+from orchestration.models.labels import ListedOften
 from orchestration.wording import say
 
 
-class Run(models.Model):
+class Run(ListedOften):
     """One execution of a workflow. What it has done is in its journal."""
 
     class Status(models.TextChoices):

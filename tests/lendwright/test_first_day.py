@@ -27,8 +27,9 @@ def test_an_administrator_sets_up_a_desk_and_a_colleague_joins(site, page, new_p
     expect(page.get_by_text("People with no eligible reviewer: 2")).to_be_visible()
     assert DeskRules.objects.get().time_zone == "Europe/London"
     assert_accessible(page)
-    for name in ("ada", "Sam (sam)"):
-        page.get_by_label(name, exact=True).check()
+    for name in ("ada", "Sam"):
+        page.get_by_role("combobox", name="Fallback reviewers").select_option(label=name)
+        page.get_by_role("button", name="Add", exact=True).click()
     page.get_by_role("button", name="Save the fallback reviewers").click()
     expect(page.get_by_text("Everyone has an eligible reviewer")).to_be_visible()
 

@@ -1,8 +1,12 @@
 import pytest
+from django import forms
 from django.db import connection
+from django.forms.renderers import DjangoTemplates
 from django.test import Client
+from pytest_django.asserts import assertHTMLEqual
 
 from lendwright.accounts import tokens
+from lendwright.web.forms import Renderer
 from loans.actions.rules import save_rules
 from loans.models import Loan
 from tests.support.desk import at
@@ -98,3 +102,11 @@ def test_the_schema_describes_bearer_tokens(api):
 def test_a_post_without_its_last_slash_is_still_a_post(cast, client):
     answer = client.post("/api/v1/loans")
     assert (answer.status_code, answer["Location"]) == (308, "/api/v1/loans/")
+
+
+@pytest.mark.parametrize("widget", [forms.Select, forms.SelectMultiple])
+def test_a_select_is_drawn_as_django_draws_it(widget):
+    choices = [("", "—"), ('a"b', "<i>&"), ("A <group>", [(1, "One"), (2, "Two")])]
+    select = widget({"required": True, "disabled": False, "data-x": '"><'}, choices)
+    ours, djangos = (select.render("n", 2, renderer=each()) for each in (Renderer, DjangoTemplates))
+    assertHTMLEqual(ours, djangos)

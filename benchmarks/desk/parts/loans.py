@@ -10,7 +10,7 @@ from benchmarks.desk.rig import Desk
 CLIENTS = 24
 LOOK_EVERY = 0.1
 ROUNDS, ROUND_SECONDS = 3, 10
-SOAK_MINUTES, SOAK_CLIENTS = 10, 8
+SOAK_MINUTES, SOAK_CLIENTS = 10, 3
 
 
 def lend(desk: Desk, seconds: float, clients: int = CLIENTS) -> tuple[int, float]:

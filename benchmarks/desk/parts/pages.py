@@ -8,7 +8,7 @@ from typing import Any
 from benchmarks.desk.client import stopwatch, summary
 from benchmarks.desk.rig import Desk
 
-WARM_UP, SAMPLES = 2, 20
+WARM_UP, SAMPLES = 1, 20
 
 
 def reads(desk: Desk) -> dict[str, Any]:

@@ -50,8 +50,9 @@ class Report:
 
 
 def _fetch(sql: str, **values: Any) -> list[Row]:
+    """With its values written in: a plan made for any period is four times slower on a month."""
     with connection.cursor() as cursor:
-        cursor.execute(sql, values)
+        cursor.execute(connection.ops.compose_sql(sql, values))
         return cursor.fetchall()
 
 
@@ -60,26 +61,24 @@ def use_per_model(days: Days) -> list[Row]:
     start, end = days.period
     return _fetch(
         """
-        WITH bounds AS (SELECT %(start)s::timestamptz AS since, %(end)s::timestamptz AS till),
-        use AS (
-            SELECT unit.model_id, count(*) FILTER (WHERE out_at >= since) AS lent,
-                   sum(date_part('epoch', least(back_at, till) - greatest(out_at, since))) AS out
-            FROM loans_custody JOIN loans_unit unit ON unit.id = unit_id, bounds
+        WITH use AS (
+            SELECT unit_id, count(*) FILTER (WHERE out_at >= %(start)s) AS lent,
+                   sum(least(back_at, %(end)s) - greatest(out_at, %(start)s)) AS out
+            FROM loans_custody
             WHERE out_at < %(end)s AND (back_at > %(start)s OR back_at IS NULL)
-              AND loan_id IS NOT NULL AND since < till
+              AND loan_id IS NOT NULL AND %(start)s < %(end)s
             GROUP BY 1
         ), stock AS (
-            SELECT model_id, count(*) AS units FROM loans_unit unit
-            WHERE NOT EXISTS (
-                SELECT FROM loans_downtime WHERE unit_id = unit.id AND cause IN ('lost', 'retired')
-                AND upper_inf(period) AND lower(period) <= %(start)s)
-            GROUP BY 1
+            SELECT model_id, sum(lent)::int AS lent, date_part('epoch', sum(out)) AS out,
+                   count(*) FILTER (WHERE unit.id NOT IN (
+                       SELECT unit_id FROM loans_downtime WHERE cause IN ('lost', 'retired')
+                       AND upper_inf(period) AND lower(period) <= %(start)s)) AS units
+            FROM loans_unit unit LEFT JOIN use ON unit_id = unit.id GROUP BY 1
         )
         SELECT model.name, model.title, units, coalesce(lent, 0),
                round(coalesce(out / 86400, 0)::numeric, 1)::float,
-               round(coalesce(100 * out / units / date_part('epoch', till - since), 0))::int
-        FROM stock JOIN loans_equipmentmodel model ON model.id = stock.model_id
-        LEFT JOIN use USING (model_id), bounds
+               round(coalesce(100 * out / units / date_part('epoch', %(end)s - %(start)s), 0))::int
+        FROM stock JOIN loans_equipmentmodel model ON model.id = stock.model_id WHERE units > 0
         ORDER BY 5 DESC, 4 DESC, 1
         """,
         start=start,
