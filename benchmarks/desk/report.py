@@ -61,6 +61,8 @@ def _targets(figures: Figures) -> Iterator[Row]:
         calls = calls_at(figures, max(reads))
         title = f"Slowest of {len(calls)} pages and API calls, p95"
         yield _at_most(title, max(call["p95"] for call in calls.values()), CALL_MS, " ms")
+        slow = sum(call["p95"] > CALL_MS for call in calls.values())
+        yield _at_most(f"How many of them take over {CALL_MS} ms", slow, 0, "")
     if found := figures.get("decisions"):
         idle, polled = found["idle"], found["polled"]
         yield _at_most("Approval to `confirmed`, median", idle["confirmed"]["median"], 100, " ms")

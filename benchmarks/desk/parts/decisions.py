@@ -1,6 +1,7 @@
 """How long a decision takes: on an idle desk, and while 200 open pages poll."""
 
 import html
+import json
 import multiprocessing
 import re
 import threading
@@ -17,11 +18,11 @@ from benchmarks.desk.client import PATIENCE_SECONDS, Client, stopwatch, summary
 from benchmarks.desk.rig import Desk
 
 ROUNDS, DECISIONS, PAUSE = 4, 25, 0.1
-LOAN_PAGES, REVIEW_PAGES, DESK_PAGES = 160, 35, 5
-POLL = re.compile(r'data-poll="([\d.]+)" hx-get="([^"]+)"')
+LOAN_PAGES, REVIEW_PAGES, INBOXES, DESK_PAGES = 160, 20, 15, 5
+POLL = re.compile(r"""data-poll="([\d.]+)" hx-get="([^"]+)"(?:[^>]*hx-headers='([^']+)')?""")
 
-# Who has the page open, the seconds between its polls, and their address.
-Poll = tuple[str, float, str]
+# The seconds between a page's polls, their address and their headers.
+Poll = tuple[float, str, dict[str, str]]
 
 
 def decisions(desk: Desk) -> dict[str, Any]:
@@ -35,7 +36,7 @@ def decisions(desk: Desk) -> dict[str, Any]:
             with beside:
                 _decide(desk, client, times[name])
     figures = {name: {what: summary(ms) for what, ms in of.items()} for name, of in times.items()}
-    return figures | {"polls_per_second": sum(1 / seconds for _, seconds, _ in polls)}
+    return figures | {"polls_per_second": sum(1 / seconds for seconds, *_ in polls)}
 
 
 def _decide(desk: Desk, client: Client, times: dict[str, list[float]]) -> None:
@@ -61,13 +62,18 @@ def _open_pages(desk: Desk, client: Client) -> list[Poll]:
     pages = [
         *islice(cycle(("staff", f"/loans/{loan['reference']}/") for loan in loans), LOAN_PAGES),
         *(("supervisor", f"/reviews/{loan['proposal']['id']}/") for loan in loans),
+        *[("desk", "/reviews/")] * INBOXES,
         *[("desk", "/desk/")] * DESK_PAGES,
     ]
     polls = []
     for who, path in pages:
         regions = POLL.findall(client.page(who, path))
         assert regions, f"{path} does not poll"
-        polls += [(who, float(seconds), html.unescape(url)) for seconds, url in regions]
+        headers = desk.credentials[f"{who} session"] | {"HX-Request": "true"}
+        polls += [
+            (float(seconds), html.unescape(url), headers | json.loads(more or "{}"))
+            for seconds, url, more in regions
+        ]
     return polls
 
 
@@ -76,7 +82,7 @@ def _polling(desk: Desk, polls: list[Poll]) -> Iterator[None]:
     """In a process of their own, so that they do not hold up the stopwatch."""
     spawn = multiprocessing.get_context("spawn")
     started, stop = spawn.Event(), spawn.Event()
-    browsers = spawn.Process(target=_poll, args=(desk.port, desk.credentials, polls, started, stop))
+    browsers = spawn.Process(target=_poll, args=(desk.port, polls, started, stop))
     browsers.start()
     try:
         started.wait(PATIENCE_SECONDS)
@@ -87,17 +93,16 @@ def _polling(desk: Desk, polls: list[Poll]) -> Iterator[None]:
     assert browsers.exitcode == 0, "A poll failed"
 
 
-def _poll(port: int, credentials: Any, polls: list[Poll], started: Any, stop: Any) -> None:
+def _poll(port: int, polls: list[Poll], started: Any, stop: Any) -> None:
     failures = []
 
-    def browser(number: int, who: str, seconds: float, url: str) -> None:
-        client = Client(port, credentials)
-        headers = credentials[f"{who} session"] | {"HX-Request": "true"}
+    def browser(number: int, seconds: float, url: str, headers: dict[str, str]) -> None:
+        client = Client(port, {})
         # Steps of the golden ratio spread the polls evenly over their interval.
         time.sleep(seconds * (number * 0.618 % 1))
         while True:
             try:
-                assert client.send("GET", url, headers)[0] in (200, 204)
+                assert client.send("GET", url, headers)[0] == 204, f"{url} has changed"
             except Exception as error:
                 failures.append(error)
             time.sleep(seconds)
