@@ -2,6 +2,7 @@ import pytest
 from django.test import Client
 
 from orchestration.models import Operation
+from orchestration.models.operations import DestinationState
 from tests.approvals.console import flows
 from tests.support.booking_service import BookingService
 from tests.support.desk import approve, ask, at
@@ -53,6 +54,8 @@ def troubled(cast, shelf, service):
 
     def troubled(fault="lose_reply", days=5, person=None, item="EOS 90D", **options):
         loan = ask(person or cast.owner, item, start=at(days), **options)
+        # Or the backoff from the fault before would hold this one up.
+        DestinationState.objects.all().delete()
         service.fail_next(fault)
         approve(loan)
         return Operation.objects.get(reference=loan.reference)
