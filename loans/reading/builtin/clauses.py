@@ -21,6 +21,7 @@ DESCRIBING = {"QUALITY", "HINT"}
 BREAKS = {"STOP", "LINE", "COMMA", "DASH"}
 TEMPORAL = {"DATE", "TIME", "LENGTH", "WEEKSPAN", "MONTHSPAN", "OPEN"}
 _COUNTS = {"AN", "NUM", "PAIR"}
+_STILL_ASKING = {"needing", "wanting", "adding", "getting", "taking", "hoping", "working"}
 _OPENERS = {
     **dict.fromkeys(("FOR", "LI", "TO", "BECAUSE", "WITHIT"), "purpose"),
     **dict.fromkeys(("SUBJECT", "IF"), "aside"),
@@ -64,6 +65,11 @@ def _verb_of_a_purpose(match: Match) -> list[Token]:
 def _reply_by(match: Match) -> list[Token]:
     """The date in "please confirm by Friday" is no part of the loan."""
     return match.into("PLAIN")
+
+
+@grammar.rule("(?<!AN|NUM|THE|QUALITY|BRAND|HINT) NOUN (?=THE|TO|PLAIN)")
+def _to_switch(match: Match) -> list[Token] | None:
+    return match.into("SWAP") if match.tokens[0].word == "switch" else None
 
 
 @grammar.rule("SWAP (?P<old>THE? (NOUN|BRAND|QUALITY|HINT|TAG)+) (FOR|WITH|TO|BI)")
@@ -120,10 +126,23 @@ def _any_but(match: Match) -> list[Token] | None:
     return [*thing, replace(but, tag="EXCEPT")] if thing[0].word == "any" else None
 
 
-@grammar.rule("NOUN (?=NOUN)")
+@grammar.rule("(?<=(NOUN|BRAND) (AND|WITH)) (MY|SUBJECT) (?=NOUN|QUALITY|HINT)")
+def _its_own(match: Match) -> list[Token] | None:
+    """ "two laptops with their chargers"."""
+    return match.into("THE") if match.tokens[0].word in ("their", "its") else None
+
+
+@grammar.rule("NOUN (?=NOUN)", "(?<=HINT AND) NOUN")
 def _light_in_weight(match: Match) -> list[Token] | None:
     (noun,) = match.tokens
     return match.into("PLAIN") if noun.word == "light" and not noun.ending else None
+
+
+@grammar.rule("NOT (BRAND|QUALITY) NOUN")
+def _non(match: Match) -> list[Token] | None:
+    """ "a non-Apple tablet"."""
+    non, sort, noun = match.tokens
+    return [noun, non, sort, replace(noun, tag="COMMA")] if non.word == "non" else None
 
 
 @grammar.rule("NOT (PLAIN)? HAVE")
@@ -148,10 +167,12 @@ def _of_a_brand(match: Match) -> list[Token]:
     return match.into("LINK")
 
 
-@grammar.rule("(?<=WANT) ALSO (?=AND)")
-def _not_also(match: Match) -> list[Token]:
+@grammar.rule("((?<=WANT)|(?<=NOUN AND)) ALSO (?=AND|LI|DATED|DATE|FROM|STOP|$)")
+def _not_also(match: Match) -> list[Token] | None:
     """ "كمان" is "also", and a violin."""
-    return match.into("WORD")
+    if match.tokens[0].word != "كمان":
+        return None
+    return match.into("NOUN", Term(("violin",)))
 
 
 @grammar.rule("(?<=HINT) OF (?=NOUN|QUALITY|HINT|BRAND)")
@@ -206,6 +227,10 @@ def _begins_a_use(tokens: list[Token], index: int) -> bool:
     if token.tag not in ("WORD", "PLAIN") or token.definite:
         return False
     if not is_arabic(token.word):
+        # "a camcorder on Friday, filming the drone race"
+        doing = token.word.endswith("ing") and token.word not in _STILL_ASKING
+        if doing and before == "COMMA" and _has_things(tokens[:index]):
+            return True
         return before == "DEVICE" and token.word == "that"
     verb = looks_like_a_verb(token.word) and token.word not in ("يكون", "تكون")
     follows_item = before in THINGS or (before in TEMPORAL and _has_things(tokens[:index]))

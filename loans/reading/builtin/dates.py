@@ -61,6 +61,20 @@ def _the_day_of(match: Match) -> list[Token] | None:
     return [Token("DATED", span.start, span.end), day]
 
 
+@grammar.rule("OFFSET (WORD|PLAIN|HINT|QUALITY)")
+def _named_day(match: Match) -> list[Token] | None:
+    """ "اليوم التدريبي" is an occasion, and not today."""
+    day, name = match.tokens
+    named = day.word == "اليوم" and name.definite and name.word.endswith("ي")
+    return match.into("EVENT") if named else None
+
+
+@grammar.rule("FOR THE SPAN (?!AFTER|BEFORE)")
+def _for_the_day(match: Match) -> list[Token] | None:
+    span = match.tokens[-1]
+    return match.into("SAMEDAY") if span.word == "day" and not span.ending else None
+
+
 @grammar.rule("TONIGHT")
 def _tonight(match: Match) -> list[Token]:
     return [*match.into("OFFSET", 0), *match.into("HALF", "pm")]
@@ -103,6 +117,14 @@ def _next_day(match: Match) -> list[Token] | None:
 @grammar.rule("OVERNIGHT")
 def _overnight(match: Match) -> list[Token]:
     return match.into("LENGTH", Length(days=2))
+
+
+@grammar.rule("OFFSET SPAN (?!OF|NUM)", "(?<!FOR|DURING) AN SPAN OFFSET")
+def _a_week_later(match: Match) -> list[Token] | None:
+    """The British "tomorrow week" and "a week today"."""
+    if not any(token.word == "week" for token in match.tokens):
+        return None
+    return match.into("OFFSET", match.value("OFFSET") + 7)
 
 
 @grammar.rule("(?<=WEEKDAY|OFFSET) SPAN")
@@ -162,6 +184,12 @@ def _month_of(match: Match) -> list[Token] | None:
     return match.tokens[-1:] if match.tokens[-2].word == "شهر" else None
 
 
+@grammar.rule("(?<!NUM|ORD|OF) MONTH (NUM|ORD) (?=MONTH (NUM|ORD))")
+def _month_first_range(match: Match) -> list[Token]:
+    """The hyphen of "Mar 15-Apr 2" does not join 15 to April."""
+    return [*match.tokens, replace(match.tokens[-1], tag="DASH")]
+
+
 @grammar.rule(
     "(?P<day>NUM|ORD) (OF|FROM|SLASH|BI)? MONTH",
     "MONTH STOP? THE? (?P<day>NUM|ORD) (?!SPAN|HALF|OCLOCK)",
@@ -171,6 +199,13 @@ def _day_and_month(match: Match) -> list[Token] | None:
     if day.value > 99 or any(token.word == "from" for token in match.tokens):
         return None
     return match.into("DATE", Day(month=match.value("MONTH"), day=day.value))
+
+
+@grammar.rule("STARTING (?=(TO|UNTIL) (ORD|NUM|DATE))")
+def _first_of_a_range(match: Match) -> list[Token] | None:
+    """ "من الأول إلى الثالث من أبريل"."""
+    first = match.tokens[0].word in ("من اول", "من الاول")
+    return [*match.into("FROM"), *match.into("ORD", 1)] if first else None
 
 
 @grammar.rule("STARTING MONTH")
@@ -207,6 +242,15 @@ def _of_the_month(match: Match) -> list[Token] | None:
 def _year(match: Match) -> list[Token] | None:
     day, year = match.value("DATE"), match.value("NUM")
     return match.into("DATE", replace(day, year=year)) if 1990 < year < 2100 else None
+
+
+@grammar.rule("DATE (COMMA (NUM|ORD))+ COMMA? AND (NUM|ORD)")
+def _days_in_a_row(match: Match) -> list[Token] | None:
+    """ "March 10, 11 and 12"."""
+    first, days = match.value("DATE").day, match.values("NUM", "ORD")
+    if not first or days != list(range(first + 1, first + 1 + len(days))):
+        return None
+    return [match.tokens[0], replace(match.tokens[-2], tag="TO"), match.tokens[-1]]
 
 
 @grammar.rule("(TO|LI|FOR) THE? NEXT (?=NUM SPAN)")
@@ -273,7 +317,7 @@ def _length_of(count: float, unit: str) -> Length:
 
 
 @grammar.rule(
-    "(?P<lead>DURING|LI|AFTER|FOR|EXTEND) SPAN (?P<one>NUM)?",
+    "(?P<lead>DURING|LI|AFTER|FOR|EXTEND) SPAN ((?P<one>NUM)|AND FRACTION)?",
     "(?P<lead>) SPAN (?P<one>NUM|WHOLE)",
     "^ (?P<lead>) SPAN (?P<one>) (?=MORE|STOP|$)",
 )
@@ -287,7 +331,24 @@ def _single_length(match: Match) -> list[Token] | None:
     named = match.following and match.following.definite and match.following.tag != "WEEKDAY"
     if (span.value == "day" or named) and not one and match.has("LI", "AFTER", "FOR"):
         return None
-    return [*match["lead"], *match.into("LENGTH", _length_of(1, span.value))]
+    count = 1 + sum(match.values("FRACTION")) / 60
+    return [*match["lead"], *match.into("LENGTH", _length_of(count, span.value))]
+
+
+@grammar.rule(
+    "(?<!TIMES|COUNT) NUM (OR|DASH|TO) LENGTH",
+    f"LENGTH (OR LENGTH|OR? NUM {_NOT_COUNTING} (?!{_THROUGH})|OR (BUT|MORE|EXTEND))",
+)
+def _rough_length(match: Match) -> list[Token] | None:
+    """ "2-3 days", "a week or so", "يومين ثلاثة"."""
+    days, other = match.value("LENGTH").days, match.value("NUM")
+    near = other is None or (other < days if match.tokens[0].tag == "NUM" else other == days + 1)
+    return match.into("OPEN") if days and (near or match.has("OR")) else None
+
+
+@grammar.rule("MAYBE (FOR|AN|PLAIN)* EXTEND")
+def _perhaps_longer(match: Match) -> list[Token]:
+    return match.into("OPEN")
 
 
 @grammar.rule("(?<=WEEKDAY|OFFSET|DATE) AND (THE NEXT LENGTH|THE? LENGTH AFTER)")
@@ -329,9 +390,9 @@ def _days_from_now(match: Match) -> list[Token] | None:
     return match.into("DATE", Day(offset=offset, from_start=match.has("AFTER", "LATER")))
 
 
-@grammar.rule("(?<!FOR) LENGTH ON WEEKDAY")
+@grammar.rule("(?<!FOR) LENGTH ON WEEKDAY", "(?<!FOR|DURING|COMMA) LENGTH FROM WEEKDAY")
 def _a_week_on(match: Match) -> list[Token] | None:
-    if match.value("LENGTH").days != 7:
+    if match.value("LENGTH").days != 7 or (match.has("FROM") and match.tokens[0].word != "a"):
         return None
     return match.into("DATE", Day(weekday=match.value("WEEKDAY"), which="after next"))
 
@@ -376,6 +437,20 @@ def _noon(match: Match) -> list[Token] | None:
     if hour not in (None, 12):
         return None
     return match.into("TIME", Clock(match.value("NOON"), padded=True))
+
+
+@grammar.rule(
+    f"(DATE|TIME) (COMMA|DASH)* CORRECT (COMMA|DASH|CORRECT)* (?P<new>NUM) {_NOT_COUNTING}"
+)
+def _corrected_number(match: Match) -> list[Token] | None:
+    """ "on 15 March, sorry, 16", where there is no count to correct."""
+    (number,), day = match["new"], match.value("DATE")
+    recounts = any(token.word.startswith(("make", "خل", "اجعل")) for token in match.tokens)
+    if recounts or match.follows("NUM") or not number.word.isdigit():
+        return None
+    if day is None:
+        return _replacing(match, "new", "TIME", clock) if (clock := _clock(number)) else None
+    return _replacing(match, "new", "DATE", Day(day=number.value)) if day.day else None
 
 
 @grammar.rule("OFFSET")
@@ -476,3 +551,11 @@ def _same_day_twice(match: Match) -> list[Token] | None:
     if match.has("COMMA") and other.offset is not None and match.tokens[1].word != "(":
         return None
     return match.into("DATE", replace(other, weekday=named.weekday))
+
+
+@grammar.rule(
+    "MOVED ((THE|MY|EVENT|COURSE|WORD|PLAIN)* (FROM DATED? DATE)? (TO|LI|UNTIL) (?=DATED? DATE))?"
+)
+def _moved(match: Match) -> list[Token]:
+    """ "postponed from Monday to Wednesday" names one day."""
+    return match.into("CORRECT" if len(match.tokens) > 1 else "PLAIN")

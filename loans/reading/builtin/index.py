@@ -61,9 +61,19 @@ class Index:
             (self.names.aliases if tag == "NOUN" else self.names.phrases).add(
                 word, Meaning(tag, term)
             )
+        self._add_translations()
         for feature in self._by_feature:
             if feature.isascii() and feature.isalpha():
                 self.sounds[sound(feature)].add(feature)
+
+    def _add_translations(self) -> None:
+        for word, phrases in lexicon().in_arabic.items():
+            for phrase in phrases:
+                if word in self._by_kind:
+                    self.names.phrases.add(phrase, Meaning("NOUN", Term((word,))))
+                elif word in self._by_feature:
+                    term = Term(features=frozenset({word}))
+                    self.names.phrases.add(phrase, Meaning("QUALITY", term))
 
     def _add_aliases(self) -> None:
         for phrase, model in self.catalogue.aliases:

@@ -1,6 +1,7 @@
 """Turns mentions into the list of wanted items, or into questions about it."""
 
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from loans.reading.builtin.clauses import TEMPORAL, THINGS
 from loans.reading.builtin.index import Index
@@ -9,10 +10,13 @@ from loans.reading.builtin.matching import head_of, is_one_kind, match, prefer
 from loans.reading.builtin.mentions import Mention, find_mentions
 from loans.reading.builtin.quantities import settle_quantities
 from loans.reading.builtin.spelling import is_arabic
+from loans.reading.builtin.stories import is_only_told_of
 from loans.reading.builtin.strays import unknown_things
 from loans.reading.builtin.tokens import Token, quote, tag_at
 from loans.reading.builtin.uses import by_use
 from loans.reading.schema import Question, ReadItem
+
+_OF_THEM = ("of them", "of those", "of these", "of which", "منها", "منهم")
 
 
 @dataclass
@@ -31,8 +35,10 @@ def read_items(text: str, tokens: list[Token], index: Index) -> Items:
     found = Items(refused={index.catalogue.listings[at].name for at in refused})
     found.numbers = settle_quantities(tokens, mentions, wanted)
     wanted = _without_totals(wanted)
+    _take_out_shares(tokens, wanted)
     for mention in wanted:
         mention.doubtful |= _is_hedged(tokens, mention)
+        mention.doubtful |= len(wanted) > 1 and is_only_told_of(tokens, mention.tokens[0])
         _add(
             found,
             mention,
@@ -41,7 +47,7 @@ def read_items(text: str, tokens: list[Token], index: Index) -> Items:
         )
     for mention in _perhaps_wanted(tokens, mentions, wanted):
         found.questions.append(_question("perhaps_item", quote(text, mention.tokens)))
-    for stray in unknown_things(tokens, mentions, wanted):
+    for stray in unknown_things(text, tokens, mentions, wanted):
         found.questions.append(_question("unknown_item", quote(text, stray)))
         found.numbers = [number for number in found.numbers if number not in stray]
     return found
@@ -201,16 +207,25 @@ def _combine(tokens: list[Token], mentions: list[Mention], index: Index) -> list
             last.fits = last.fits if "IF" in tags and last.fits else last.fits | mention.fits
         elif bare and "WITH" in tags[-1:] and not mention.counted and not _is_a_model(mention):
             last.fits = prefer(index, last.fits, mention.tokens[0].value.features)
-        elif same := _referent(kept, mention, tags):
+        elif not _is_spelt_out(last, mentions) and (same := _referent(kept, mention, tags)):
             _merge(same, mention)
         else:
             kept.append(mention)
     return kept
 
 
+def _is_spelt_out(total: Mention, mentions: list[Mention]) -> bool:
+    """ "two lenses, the 50mm and the 70-200"."""
+    later = [part.fits for part in mentions if part.first >= total.after]
+    parts = {frozenset(fits) for fits in later if fits and fits < total.fits}
+    return len(parts) > 1 and len(parts) == total.count
+
+
 def _is_a_further_one(tokens: list[Token], sort: Mention, between: list[Token]) -> bool:
     """ "two mics, one wired and one wireless"; "a wired mic, sorry, wireless"."""
-    return bool(sort.fits) and (
+    if not sort.fits or tag_at(tokens, sort.after) == "WORD":
+        return False
+    return (
         sort.count is not None
         or _corrects(tokens, sort, between)
         or (sort.counted and between[-1:] != [] and between[-1].tag == "AND")
@@ -263,8 +278,19 @@ def _replace(kept: list[Mention], mention: Mention, index: Index) -> None:
 
 def _referent(kept: list[Mention], mention: Mention, between: list[str]) -> Mention | None:
     """The earlier mention of the same thing, if this is not a further one."""
+    if between == ["WITH"] and mention.count is None and _is_the_same_model(kept[-1], mention):
+        # "سخان مع محرك مغناطيسي", where one model is both.
+        return kept[-1]
     if between[-1:] in (["AND"], ["WITH"]) or between[-2:] == ["AND", "THE"] or "ALSO" in between:
-        return None
+        # "a laptop and a projector, and the projector should be small"
+        noun = head_of(mention.tokens)
+        repeated = (
+            old
+            for old in kept
+            if noun and noun.word in (token.word for token in old.tokens) and not old.definite
+        )
+        same = next(repeated, None) if mention.definite and len(between) > 2 else None
+        return same if same and same.fits & mention.fits else None
     for old in reversed(kept):
         if not old.fits & mention.fits or (old.has("TAG") and mention.has("TAG")):
             continue
@@ -276,6 +302,10 @@ def _referent(kept: list[Mention], mention: Mention, between: list[str]) -> Ment
         ):
             return old
     return None
+
+
+def _is_the_same_model(first: Mention, second: Mention) -> bool:
+    return len(first.fits) == 1 and first.fits == second.fits and not second.has("TAG")
 
 
 def _merge(old: Mention, new: Mention) -> None:
@@ -322,6 +352,16 @@ def _without_totals(wanted: list[Mention]) -> list[Mention]:
         if not (len(parts) > 1 and (summed == total.count or total.uncounted)):
             kept.append(total)
     return kept
+
+
+def _take_out_shares(tokens: list[Token], wanted: list[Mention]) -> None:
+    """ "five laptops, two of them Macs" are five in all."""
+    for total, part in pairwise(wanted):
+        lead = tokens[max(part.first - 1, 0) : part.after]
+        if part.fits < total.fits and any(token.word in _OF_THEM for token in lead):
+            rest = (total.count or 1) - (part.count or 1)
+            total.count, total.fits = max(rest, 1), total.fits - part.fits
+            total.uncounted = rest < 1
 
 
 def _add(found: Items, mention: Mention, words: str, index: Index) -> None:

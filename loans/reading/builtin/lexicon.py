@@ -104,7 +104,7 @@ class Phrases:
         slips = 2 if len(word) > 7 and not is_arabic(word) else 1
         choices = sorted(self._correctable.get(word[0], ()))
         match = process.extractOne(word, choices, scorer=OSA.distance, score_cutoff=slips)
-        return match[0] if match else None
+        return match[0] if match and (match[1] < 2 or len(match[0]) > 7) else None
 
 
 def _may_inflect(meaning: Meaning, form: Form) -> bool:
@@ -161,6 +161,8 @@ class Lexicon:
 
         self.not_typos = {word.text for word in split(files.pop("not_typos")["words"])}
 
+        self.in_arabic = {word: _listed(arabic) for word, arabic in files.pop("titles").items()}
+
         grammar, common = (files.pop("time"), files.pop("sentences")), files.pop("common")
         for file in grammar:
             self._add_grammar(file)
@@ -169,6 +171,16 @@ class Lexicon:
         for phrase, meaning in [*listed, *_variants(listed, kinds["alike"], kinds["plurals"])]:
             self.phrases.add(phrase, meaning)
         self._add_grammar(common)
+
+    def features_within(self, phrase: str) -> set[str]:
+        """What the words of a noun say on their own: the "network" of "network switch"."""
+        found = (self.phrases.longest([word], 0) for word in phrase.split())
+        return {
+            feature
+            for word in found
+            if word and word.meaning.tag in ("QUALITY", "HINT")
+            for feature in word.meaning.value.features
+        }
 
     def _add_grammar(self, file: dict[str, Any]) -> None:
         for tag, entry in file.items():

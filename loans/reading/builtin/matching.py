@@ -7,6 +7,8 @@ from loans.reading.builtin.lexicon import Term, lexicon
 from loans.reading.builtin.spelling import is_arabic
 from loans.reading.builtin.tokens import Token
 
+_HOSTS = ("computer", "tablet", "phone", "projector")
+
 
 def head_of(phrase: Sequence[Token]) -> Token | None:
     """The noun that the others describe: the last in English, the first in Arabic."""
@@ -27,20 +29,24 @@ def match(index: Index, phrase: Sequence[Token], purpose: Sequence[Token] = ()) 
         elif token.tag in ("NOUN", "BRAND", "QUALITY"):
             required |= token.value.features
     hints = _features(token for token in phrase if token.tag in ("HINT", "PLAIN"))
+    hints += _spelt_features(head) if head else []
     hints += _features(purpose)
     defaults = [kind for token in phrase if token.tag == "BRAND" for kind in token.value.kinds]
 
     kinds = _agreed_kinds(phrase, head) if head else defaults
     # "سماعات" are headphones, unless they are for a party.
     suited = [token.value.kinds[0] for token in purpose if token.tag == "USE"][:1]
-    for rank, kind in enumerate(sorted(kinds, key=lambda kind: kind not in suited)):
+    # A "حامل لابتوب" is the stand that names a laptop, and not a tripod.
+    suited += [k for k in kinds if any(index.of_kind(k) & index.having(s) for s in served)]
+    for kind in sorted(kinds, key=lambda kind: kind not in suited):
         fits = _narrowed(index, set(index.of_kind(kind)), required)
         particular = kind in lexicon().assorted
         if particular:
             fits = _narrowed(index, fits, {"audio", "power"}.intersection(_features(phrase)))
         for other in served:
             # A charger for a laptop will not do for a phone; a tripod that names nothing will.
-            universal = not (particular or rank) or (other == "camera" and not particular)
+            certain = len(kinds) == 1 or (kind == kinds[0] and other in _HOSTS)
+            universal = not particular and (certain or other == "camera")
             fits = fits & index.having(other) or (
                 fits - index.having("~serves") if universal else set()
             )
@@ -102,6 +108,13 @@ def _narrowed(index: Index, fits: set[int], required: set[str]) -> set[int]:
         if not measured or not fits.isdisjoint(index.having(f"~{unit}")):
             fits = fits & index.having(feature)
     return fits
+
+
+def _spelt_features(head: Token) -> list[str]:
+    """Synonyms are seldom exact: a "laser level" is the level whose title says so, if one does."""
+    said = (*head.value.kinds, *head.value.features)
+    words = [word for word in head.word.split() if not any(word in name for name in said)]
+    return [*words, *sorted(lexicon().features_within(head.word))]
 
 
 def _features(tokens: Iterable[Token]) -> list[str]:

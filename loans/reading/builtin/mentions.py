@@ -12,7 +12,7 @@ from loans.reading.builtin.tokens import Token, tag_at
 from loans.reading.builtin.uses import by_title_words, by_use, described_uses
 
 _INSIDE = THINGS | DESCRIBING | {"LINK"}
-_AFTER_AN_ITEM = (
+AFTER_AN_ITEM = (
     BREAKS
     | TEMPORAL
     | {"AND", "WITH", "FOR", "FROM", "ON", "DATED", "PLEASE", "UNTIL", "STARTING", "TIMES"}
@@ -57,6 +57,8 @@ def find_mentions(text: str, tokens: list[Token], index: Index) -> list[Mention]
         after = _phrase_end(tokens, position, index)
         mention = Mention(tokens[position:after], position, after)
         _resolve(text, tokens, mention, index)
+        if mentions:
+            _fit_to_its_owner(tokens, mention, mentions[-1], index)
         _count(tokens, mention, mentions[-1].after if mentions else 0, index)
         _promote_name(tokens, mention, mentions, index)
         if mentions and mentions[-1].after == position and not mention.has("TAG"):
@@ -67,15 +69,25 @@ def find_mentions(text: str, tokens: list[Token], index: Index) -> list[Mention]
     return mentions
 
 
+def _fit_to_its_owner(tokens: list[Token], part: Mention, owner: Mention, index: Index) -> None:
+    """A laptop's charger will not do for "a camera and its charger"."""
+    head, host = head_of(part.tokens), head_of(owner.tokens)
+    if not (head and host and "charger" in head.value.kinds):
+        return
+    if head.ending == "its" or tokens[part.first - 1].word in ("its", "their"):
+        part.fits &= match(index, [head, host] if is_arabic(head.word) else [host, head])
+
+
 def _promote_name(
     tokens: list[Token], mention: Mention, earlier: list[Mention], index: Index
 ) -> None:
     """A title's word that stands as an item would is one: "a Lumix and a tripod"."""
-    name = next(filter(index.is_own_word, mention.tokens), None)
+    own = (token for token in mention.tokens if index.is_own_word(token))
+    name = next((token for token in own if index.having(token.word)), None)
     if name is None or mention.has(*THINGS) or any(mention.fits & old.fits for old in earlier):
         return
     before = tag_at(tokens, mention.first - 1 - (mention.definite and not name.definite))
-    if before in {*BREAKS, "AND", "WANT"} and tag_at(tokens, mention.after) in _AFTER_AN_ITEM:
+    if before in {*BREAKS, "AND", "WANT"} and tag_at(tokens, mention.after) in AFTER_AN_ITEM:
         name.tag = "BRAND"
 
 
@@ -244,6 +256,8 @@ def _count(tokens: list[Token], mention: Mention, floor: int, index: Index) -> N
         position -= tag_at(tokens, position - 1) in ("NUM", "AN")
     elif tag == "NUM" and tokens[position].zone == mention.zone:
         mention.count = tokens[position].value
+        # The 8 of "an 8 bay charger" is its size.
+        mention.doubtful |= position > 0 and tokens[position - 1].word in ("a", "an")
     elif mention.has("TAG"):
         return
     elif "two" in endings or _is_dual_before_its_noun(mention.tokens):

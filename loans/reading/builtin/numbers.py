@@ -1,10 +1,13 @@
 """Numbers that are written in several words, and those that are plainly not counts or dates."""
 
+from dataclasses import replace
+
 from loans.reading.builtin.lexicon import Term
 from loans.reading.builtin.tokens import Grammar, Match, Token
 
 grammar = Grammar()
 _MEASURED_KINDS = {"mm": ("lens",)}
+_ALWAYS_NUMBERED = ("year", "grade", "level", "صف", "مستوي")
 
 
 @grammar.rule("NUM (NUM|ORD)", "(NUM|ORD) AND (NUM|ORD)", "ORD NUM")
@@ -44,12 +47,27 @@ def _measure(match: Match) -> list[Token]:
     return match.into("BRAND" if term.kinds else "QUALITY", term)
 
 
-@grammar.rule("(PLACE|COURSE) (LABEL|COUNT)? COMMA? (NUM|DECIMAL|CLOCK) (DASH NUM)? (?!MONTH)")
+@grammar.rule(
+    "(PLACE|COURSE) (LABEL|COUNT)? COMMA? (?P<number>NUM|DECIMAL|CLOCK) (?!MONTH|SPAN|HALF|OCLOCK)"
+    "(?P<range>(DASH|TO|UNTIL|LI|AND) (NUM|ORD|CLOCK) (?=(?P<month>OF? MONTH))?)?"
+)
 def _address(match: Match) -> list[Token] | None:
     """ "room 204", "level 2": but "in the lab 10-12" and "for the class, 3 laptops" go on."""
-    if match.has("COMMA", "DASH", "CLOCK") and (match.value("NUM") or 0) < 100:
+    (number,), rest = match["number"], match["range"]
+    if not number.word[0].isdigit():
         return None
-    return match.into("PLACE") if match.tokens[-1].word[0].isdigit() else None
+    small = (match.value("NUM") or 0) < 100
+    numbered = match.tokens[0].word in _ALWAYS_NUMBERED and not match["month"]
+    counts_on = bool(rest) and rest[0].tag in ("AND", "LI") and not match["month"]
+    door = match.tokens[0].word in ("room", "rm") and "." in number.word and not rest
+    if small and (match.has("COMMA") or (number.tag == "CLOCK" and not door)):
+        return None
+    if small and rest and not numbered and not counts_on:
+        return None
+    (place,) = match.into("PLACE")
+    if rest and (counts_on or not (numbered or rest[0].tag == "DASH") or match["month"]):
+        return [replace(place, end=number.end), *rest]
+    return [place]
 
 
 @grammar.rule("(NUM|AN) (WORD|PLAIN|EVENT|COURSE|HINT)? PEOPLE")

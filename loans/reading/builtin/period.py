@@ -14,6 +14,7 @@ from loans.reading.builtin.tokens import Token, quote, tag_at
 from loans.reading.schema import Question, Reading, Topic
 
 _MONDAY, _SATURDAY, _SUNDAY = 0, 5, 6
+_WHEN = ("when", "once", "whenever", "لما", "عندما", "حينما")
 
 
 @dataclass
@@ -47,11 +48,15 @@ def read_period(text: str, tokens: list[Token], now: datetime, earlier: Reading)
         topic = "end"
         if last:
             period.end = _one(last, now.date(), period.start or now.date())
+            if length and period.days and not period.start:
+                period.start = period.end - timedelta(min(period.days, 3650) - 1)
             _check_length(length, period)
         elif length and period.days and period.end and not first and _extends(tokens, length):
             period.end, period.days = period.end + timedelta(min(period.days, 3650)), None
         elif first or length:
             period.end = _implied_end(tokens, first, length, period, earlier)
+            if first and not length:
+                _check_later_days(tokens, first, dates, period, now.date())
         elif period.start and any(token.tag == "SAMEDAY" for token in tokens):
             period = (
                 Period(period.start, period.start)
@@ -104,9 +109,9 @@ def _ends(
     if len(dates) == 1:
         (only,) = dates
         answers_end = not only.role and "end" in earlier.ask and "start" not in earlier.ask
-        if only.role == "by" or (
-            only.day.day == Day.LAST and only.role != "end" and not answers_end
-        ):
+        # Neither "the end of March" nor "the day after" says when a loan begins.
+        no_start = only.day.day == Day.LAST or only.day == Day(offset=1, from_start=True)
+        if only.role == "by" or (no_start and only.role != "end" and not answers_end):
             raise _Unclear("unclear_date", [only.token])
         return (None, only) if only.role == "end" or answers_end else (only, None)
     if dates[0].role == "end" and dates[1].role != "end":
@@ -134,10 +139,10 @@ def _relevant(tokens: list[Token], dates: list[Point], today: date) -> list[Poin
         starts = [point for point in dates if point.incidental and point.role == "start"]
         if len(main) == 1 and main[0].role == "end":
             main = [*(starts or [point for point in dates if point.incidental])[:1], *main]
-        elif len(main) == 1 and ends and not starts:
-            main = [*main, ends[0]]
-        elif len(main) == 1 and ends:
+        elif len(main) == 1 and ends and starts:
             main = [starts[0], ends[0], *main]
+        elif len(main) == 1 and ends and ends[-1].index > main[0].index:
+            main = [*main, ends[-1]]
         dates = main
     kept: list[Point] = []
     for point in dates:
@@ -169,7 +174,10 @@ def _refuse_doubt(tokens: list[Token], dates: list[Point]) -> None:
         # "each Monday" recurs; "one each on Monday" does not.
         on = tag_at(tokens, before + 1) == "ON" or not point.day.is_weekday
         inexact = tag_at(tokens, before) in ("VAGUE", "AFTER", "BEFORE", "" if on else "EACH")
-        if alternative or (inexact and point.role != "end"):
+        # "the Monday before Easter"
+        anchored = tag_at(tokens, point.index + 1) in ("BEFORE", "AFTER")
+        anchored &= point.day.is_weekday and tag_at(tokens, point.index - 1) == "THE"
+        if alternative or anchored or (inexact and point.role != "end"):
             raise _Unclear("unclear_date", [tokens[before], point.token])
     for index, token in enumerate(tokens):
         counts_back = (
@@ -184,7 +192,10 @@ def _refuse_doubt(tokens: list[Token], dates: list[Point]) -> None:
         excepted = token.tag == "EXCEPT" and tag_at(tokens, index + 1) == "DATE"
         if recurring or excepted or token.tag == "RECURRING":
             raise _Unclear("several_periods", [token])
-        if unused_month and tag_at(tokens, index - 1) in ("IN", "OF", "BI", "FROM"):
+        corrects = token.tag == "MONTH" and any(
+            other.tag == "CORRECT" for other in tokens[max(index - 2, 0) : index]
+        )
+        if corrects or (unused_month and tag_at(tokens, index - 1) in ("IN", "OF", "BI", "FROM")):
             raise _Unclear("unclear_date", [token])
         if token.tag == "MONTHSPAN" and all(point.day.is_weekday for point in dates):
             raise _Unclear("unclear_date", [token])
@@ -274,6 +285,19 @@ def _check_length(length: Point | None, period: Period) -> None:
             raise _Unclear("unclear_date", [length.token])
 
 
+def _check_later_days(
+    tokens: list[Token], first: Point, dates: list[Point], period: Period, today: date
+) -> None:
+    """Raises if the text goes on to a day soon after the only one: it may be the loan's last."""
+    if not period.end or any(token.tag in ("SAMEDAY", "TIME") for token in tokens):
+        return
+    for point in dates:
+        days = point.day.dates(today, period.end) if point.index > first.index else []
+        repeats = point.day.weekday == period.end.weekday()
+        if days and not repeats and timedelta(0) < days[0] - period.end < timedelta(7):
+            raise _Unclear("no_end", [point.token], [period.end, days[0]])
+
+
 def _implied_end(
     tokens: list[Token], first: Point | None, length: Point | None, period: Period, earlier: Reading
 ) -> date | None:
@@ -308,6 +332,11 @@ def _leaves_it_open(tokens: list[Token], index: int) -> bool:
         return tag_at(tokens, index + 1) in ("WEEKSPAN", "MONTHSPAN", "MONTH", "NUM", "OPEN")
     if token.tag == "SPAN" and token.value in ("week", "month", "fortnight"):
         return tag_at(tokens, index - 1) in ("WHOLE", "THE", "FOR", "DURING")
+    if token.tag == "RETURN":
+        # "I will return it when I am done."
+        rest = tokens[index + 1 : index + 4]
+        later = any(other.tag == "AFTER" or other.word in _WHEN for other in rest)
+        return later and not any(other.tag in ("TIME", "HALF", "SAMEDAY") for other in tokens)
     if token.tag == "DURING":
         return tag_at(tokens, index + 1) not in ("LENGTH", "FROM", "SAMEDAY", "DATED")
     return token.tag == "OPEN" and token.zone != "signature"

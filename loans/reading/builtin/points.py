@@ -57,12 +57,14 @@ def _is_when_it_broke(tokens: list[Token], index: int) -> bool:
 
 def _is_refused(tokens: list[Token], index: int) -> bool:
     before = index - 1
-    while tag_at(tokens, before) in {*_BETWEEN, "FOR", "FROM", "UNTIL"}:
+    while tag_at(tokens, before) in {*_BETWEEN, "FOR", "LI", "FROM", "UNTIL"}:
         before -= 1
     # "I can't come on Monday", "ما حددت اليوم".
     while tag_at(tokens, before) in ("WORD", "PLAIN") and tokens[before].zone == "refused":
         before -= 1
     negated = tag_at(tokens, before) in ("NOT", "INSTEADOF", "WITHOUT")
+    # "the Casio not Texas on Monday" refuses a maker.
+    negated &= not (tag_at(tokens, before - 1) == "BRAND" and tag_at(tokens, before + 1) == "WORD")
     return negated and not _is_a_correcting_no(tokens, before)
 
 

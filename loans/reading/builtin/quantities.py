@@ -28,9 +28,14 @@ def settle_quantities(
             before -= 1
         earlier = [mention for mention in wanted if mention.first < at]
         item = earlier[-1] if earlier else next(iter(wanted), None)
+        numbered = [mention for mention in earlier if (mention.count or 1) > 1]
+        if tag_at(tokens, before) == "CORRECT" and len(numbered) == 1:
+            # "Two cameras and a tripod. Sorry, three."
+            item = numbered[0]
         marked = tag_at(tokens, before) in ("CORRECT", "COUNT", "TIMES") or tag_at(
             tokens, at + 1
         ) in ("PIECE", "TIMES")
+        marked |= tag_at(tokens, at + 1) == "PAIR" and _comes_in_pairs(item)
         # "We are interviewing two alumni."
         told = tag_at(tokens, at - 1) == "WORD" and tag_at(tokens, at + 1) in ("WORD", "PLAIN")
         aside = token.zone == "aside" and tag_at(tokens, at + 1) not in ("COMMA", "STOP")
@@ -38,7 +43,7 @@ def settle_quantities(
             continue
         if "EACH" in (tag_at(tokens, at + 1), tag_at(tokens, at + 2)) and wanted:
             for mention in wanted:
-                if mention.count is None:
+                if mention.count is None or marked:
                     _set(mention, (token.value == 1 and _sharers(tokens)) or token.value)
         elif item and (marked or (item.count is None and _trails(tokens, item, before, at))):
             _set(item, token.value)
@@ -51,6 +56,11 @@ def settle_quantities(
     _share_out(tokens, wanted)
     _one_more(tokens, wanted)
     return unexplained
+
+
+def _comes_in_pairs(item: Mention | None) -> bool:
+    head = head_of(item.tokens) if item else None
+    return head is not None and head.value.kinds[0] in lexicon().pairs
 
 
 def _people(tokens: list[Token]) -> int | None:
@@ -73,6 +83,9 @@ def _trails(tokens: list[Token], item: Mention, before: int, at: int) -> bool:
         return False
     if item.uncounted:
         return True
+    if item.counted and tokens[at].value != 1:
+        # It is "a clicker" already.
+        return False
     last = item.tokens[-1]
     digits_after_a_name = at == item.after and tokens[at].word.isdigit()
     if digits_after_a_name and (last.tag != "NOUN" or last.value.features - {"laptop"}):
@@ -95,8 +108,16 @@ def _share_out(tokens: list[Token], wanted: list[Mention]) -> None:
                 mention.uncounted = True
         elif people and after[:1] in (["FOR"], ["LI"]) and _is_one_per_person(mention):
             _set(mention, people)
-        elif mention.uncounted and others and before[-1:] == ["WITH"]:
+        elif others and _goes_with_each(tokens, mention):
             _set(mention, others)
+
+
+def _goes_with_each(tokens: list[Token], mention: Mention) -> bool:
+    """ "two laptops with chargers", "and their chargers", "مع شواحنهم"."""
+    if mention.tokens[0].ending == "its":
+        return mention.count is None
+    lead = tokens[mention.first - 1]
+    return mention.uncounted and (lead.tag == "WITH" or lead.word == "their")
 
 
 def _is_for_each(before: list[str], after: list[str]) -> bool:

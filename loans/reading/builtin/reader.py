@@ -8,6 +8,7 @@ from loans.reading.builtin.items import read_items
 from loans.reading.builtin.lexicon import Term, lexicon
 from loans.reading.builtin.period import read_period
 from loans.reading.builtin.sounds import recognise_names
+from loans.reading.builtin.stories import mark_preamble
 from loans.reading.builtin.tagging import tag
 from loans.reading.builtin.tokens import Token, quote
 from loans.reading.catalogue import Catalogue
@@ -26,6 +27,7 @@ def parse(text: str, catalogue: Catalogue) -> list[Token]:
         tokens = grammar.apply(tokens)
     recognise_names(tokens, catalogue.index)
     clauses.mark_zones(tokens)
+    mark_preamble(tokens)
     return tokens
 
 

@@ -149,6 +149,9 @@ def looks_like_a_verb(word: str) -> bool:
     """For an unlisted word: whether its shape is a verb's or an adverb's, and so names no thing."""
     if not is_arabic(word):
         return word.endswith(("ly", "ed", "ing", "'s", "'ll", "n't", "'d", "'ve", "'re", "ful"))
+    if re.fullmatch("...+ات|ا.[^ت]ا.", word):
+        # Plurals: "نفاخات", "أقلام".
+        return False
     if word.endswith(("يه", "ي")) or (word[0] == "ت" and word[3:4] == "ي"):
         return len(word) < 5
     prefixed = word[0] in "ينت" or word[:2] in ("سا", "سن", "هن", "حن")

@@ -1,7 +1,7 @@
 """Unlisted words that stand where an item would: "a laptop and a theremin"."""
 
 from loans.reading.builtin.clauses import BREAKS, THINGS
-from loans.reading.builtin.mentions import Mention
+from loans.reading.builtin.mentions import AFTER_AN_ITEM, Mention
 from loans.reading.builtin.spelling import is_arabic, looks_like_a_verb
 from loans.reading.builtin.tokens import Token, tag_at
 
@@ -10,7 +10,30 @@ _JOINS = ("AND", "WITH", "ALSO")
 
 
 def unknown_things(
-    tokens: list[Token], mentions: list[Mention], wanted: list[Mention]
+    text: str, tokens: list[Token], mentions: list[Mention], wanted: list[Mention]
+) -> list[list[Token]]:
+    return [*_unlisted(text, tokens, mentions, wanted), *_listed_as_no_thing(tokens, wanted)]
+
+
+def _listed_as_no_thing(tokens: list[Token], wanted: list[Mention]) -> list[list[Token]]:
+    """Words that mostly describe, joined to an item as its equal: "a microscope and slides"."""
+    found = []
+    starts = {mention.first for mention in wanted}
+    for first in (item.after + 1 for item in wanted if tag_at(tokens, item.after) == "AND"):
+        counted = tag_at(tokens, first) in _COUNTS
+        # "ولاصق" only seems to begin with "and for".
+        prefixed = tag_at(tokens, first) == "LI" and tag_at(tokens, first + 1) == "WORD"
+        at = first + (counted or prefixed)
+        tag = tag_at(tokens, at)
+        named = tag == "HINT" or (counted and tag == "PLAIN") or prefixed
+        ends = tag_at(tokens, at + 1) in {*AFTER_AN_ITEM, "LI"}
+        if named and ends and first not in starts and not tokens[at].definite:
+            found.append(tokens[first : at + 1])
+    return found
+
+
+def _unlisted(
+    text: str, tokens: list[Token], mentions: list[Mention], wanted: list[Mention]
 ) -> list[list[Token]]:
     # A word beside a thing casts doubt on that thing instead.
     used = {
@@ -31,7 +54,7 @@ def unknown_things(
         first, after = position, position + 1
         while tag_at(tokens, first - 1) in (*_COUNTS, "PLAIN", "OF", "THE", "QUALITY", "HINT"):
             first -= 1
-        while tag_at(tokens, after) == "WORD":
+        while tag_at(tokens, after) == "WORD" or _is_a_doubtful_prefix(tokens, after):
             after += 1
         phrase = tokens[first:after]
         head = token if is_arabic(token.word) else tokens[after - 1]
@@ -41,14 +64,23 @@ def unknown_things(
             "PLACE",
             "PEOPLE",
         )
+        surely_a_noun = text[head.end - 1] == "ة" or (
+            phrase[0].word in ("a", "an") and tag_at(tokens, after) in AFTER_AN_ITEM
+        )
         if (
-            not looks_like_a_verb(head.word)
+            (surely_a_noun or not looks_like_a_verb(head.word))
             and not names_no_thing
             and _is_listed(tokens, first, after, starts, ends)
         ):
             found.append(phrase)
         position = after
     return found
+
+
+def _is_a_doubtful_prefix(tokens: list[Token], at: int) -> bool:
+    """The first letter of an unlisted word may be its own."""
+    prefix = tag_at(tokens, at) in ("LI", "BI") and tag_at(tokens, at + 1) == "WORD"
+    return prefix and not tokens[at + 1].definite
 
 
 def _is_listed(
@@ -59,7 +91,7 @@ def _is_listed(
         return False
     if tokens[first].zone == "purpose":
         return False
-    if lead in _JOINS and (counted or first - 1 in ends):
+    if lead in _JOINS and (counted or first - 1 in ends or tag_at(tokens, first - 2) == "AND"):
         return True
     if lead == "WANT" and (counted or not ends):
         return True
@@ -67,4 +99,7 @@ def _is_listed(
         return True
     goes_on = tag_at(tokens, after) in ("AND", "COMMA") and bool({after + 1, after + 2} & starts)
     in_a_list = lead == "COMMA" and first - 1 in ends
+    listed_before = any(tag_at(tokens, end) == "COMMA" and end + 1 in starts for end in ends)
+    if in_a_list and listed_before and tag_at(tokens, after) in ("ON", "FROM", "FOR", "DATED"):
+        return True
     return goes_on and (counted or lead == "WANT" or in_a_list or tag_at(tokens, after) == "AND")

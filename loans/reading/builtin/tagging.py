@@ -192,11 +192,9 @@ def _by_shape(word: Word, names: Names) -> list[Token]:
         # The colloquial negative wraps its verb: "متكونش".
         return [Token("NOT", start, end, text, "not")]
     # An unlisted Arabic word may still begin with "and" or "for".
-    form = min(
-        (form for form in forms(text) if not form.ending and len(form.stem) > 2),
-        key=lambda form: len(form.stem),
-        default=forms(text)[0],
-    )
+    stems = [form for form in forms(text) if not form.ending and len(form.stem) > 2]
+    known = [form for form in stems if form.stem in lexicon().phrases.words]
+    form = min(known or stems, key=lambda form: len(form.stem), default=forms(text)[0])
     prefixes = [Token(prefix, start, start) for prefix in form.prefixes]
     return [*prefixes, Token("WORD", start, end, form.stem, definite=form.definite)]
 

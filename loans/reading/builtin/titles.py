@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import takewhile
 
 from loans.reading.builtin import numbers
 from loans.reading.builtin.lexicon import lexicon
@@ -45,6 +46,12 @@ def read_title(name: str, title: str, manufacturer: str, category: str) -> Title
     words = [word.text for word in split(f"{title} {name} {manufacturer}")]
     features = {feature for term in terms for feature in term.features} | serves | set(words)
     features |= {atom for word in words for atom in re.findall(r"\d+|[a-z]{3,}", word)}
+    # A bat for table tennis is not for tennis.
+    sorts = [token for token in label if token.tag == "QUALITY" and " " in token.word]
+    features -= {word for sort in sorts for word in sort.word.split() if word.isalpha()}
+    features.update(*(sort.value.features for sort in sorts))
+    compounds = [token.word for token in label if token.tag == "NOUN" and " " in token.word]
+    features.update(*map(lexicon().features_within, compounds))
     features |= _implied(kinds, features)
     codes = _codes(name, title, manufacturer)
     if head or not kinds:
@@ -88,6 +95,9 @@ def _kinds(
     if phrase and is_arabic(phrase[0].word):
         phrase = [token for token in phrase if token.tag == "NOUN"][:1] or phrase[:1]
     nouns = [token for token in phrase if token.tag == "NOUN"]
+    if nouns:
+        # What follows a number is a size: "Sleeping Bag 3-Season".
+        phrase = list(takewhile(lambda t: t.tag != "NUM" or t.start < nouns[-1].start, phrase))
     unlisted = [
         token
         for token in phrase

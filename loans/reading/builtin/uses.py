@@ -2,7 +2,9 @@
 
 from collections import Counter
 from functools import lru_cache
+from itertools import takewhile
 
+from loans.reading.builtin.clauses import TEMPORAL
 from loans.reading.builtin.index import Index
 from loans.reading.builtin.lexicon import Term, lexicon
 from loans.reading.builtin.matching import is_one_kind, match_term
@@ -34,6 +36,11 @@ def by_use(text: str, tokens: list[Token], index: Index) -> set[int]:
 
 def by_title_words(tokens: list[Token], index: Index) -> set[int]:
     """ "something to play a DVD", at a desk where only one kind of thing has that word."""
-    fits = [index.having(token.word) for token in tokens if index.is_own_word(token)]
+    own = [token for token in tokens if index.is_own_word(token)]
+    translated = not all(index.having(token.word) for token in own)
+    phrase = takewhile(lambda token: token.tag not in TEMPORAL, tokens)
+    if translated and any(token.tag == "WORD" for token in phrase):
+        return set()
+    fits = [index.having(feature) for token in own for feature in token.value.features]
     shared = set(fits[0]).intersection(*fits) if fits else set()
     return shared if shared and is_one_kind(index, shared) else set()

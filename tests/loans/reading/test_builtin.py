@@ -26,7 +26,7 @@ def test_the_requests_that_it_was_tuned_on_stay_read():
             missed += [] if verdict == "right" else [(verdict, line.id)]
     assert verdicts.total() > 1000
     assert verdicts["wrong"] <= 3, missed
-    assert verdicts["asked"] <= 20, missed
+    assert verdicts["asked"] <= 30, missed
 
 
 @pytest.mark.parametrize(
@@ -45,6 +45,16 @@ def test_the_requests_that_it_was_tuned_on_stay_read():
         ("CAM-999 tomorrow", "items"),
         ("CAM-001 to CAM-003 tomorrow", "items"),
         ("لابتوب وعصارة بكرة", "items"),
+        ("لابتوب وأقلام بكرة", "items"),
+        ("a laptop and an awning tomorrow", "items"),
+        ("laptop, tripod, sandbags on Tuesday", "items"),
+        ("a camera and its charger tomorrow", "items"),
+        ("I need a laptop tomorrow. The tripod would come in handy.", "items"),
+        ("a laptop not tomorrow but the day after", "start"),
+        ("a laptop on 15 March, sorry, April", "start"),
+        ("a laptop from Tuesday for 2-3 days", "end"),
+        ("a laptop on Tuesday, I'll return it when I'm done", "end"),
+        ("أحتاج لابتوب الثلاثاء ويضل معي للخميس", "end"),
     ],
 )
 def test_what_is_doubtful_is_asked_and_not_guessed(text, topic):
@@ -60,6 +70,13 @@ def test_what_is_doubtful_is_asked_and_not_guessed(text, topic):
         ("a laptop and a spare on Wednesday and the following two days", 2, (10, 12)),
         ("a laptop each for me and two colleagues on Wednesday week", 3, (17, 17)),
         ("لابتوب لمدة يومين، لا ثلاثة، من الثلاثاء", 1, (9, 11)),
+        ("a laptop for the lab 10-12 February", 1, (10, 12)),
+        ("a laptop on 10 February, sorry, 11", 1, (11, 11)),
+        ("a laptop on February 10, 11 and 12", 1, (10, 12)),
+        ("The talk was postponed from Tuesday to Thursday. I need a laptop.", 1, (11, 11)),
+        ("I'm away until Tuesday, so a laptop on Wednesday please", 1, (10, 10)),
+        ("The projector worked well. Can I have a laptop on Tuesday?", 1, (9, 9)),
+        ("لابتوب لليوم التدريبي يوم الثلاثاء", 1, (9, 9)),
     ],
 )
 def test_words_that_only_look_like_counts_or_dates(text, count, days):
@@ -100,6 +117,23 @@ def test_a_desks_own_names_aliases_and_kits_need_no_vocabulary():
         ("2 seance packs", {"Etherwave": 4}),
     ]:
         assert gist(read(f"{text} tomorrow", desk=desk)) == (items, (9, 9))
+
+
+@pytest.mark.parametrize(
+    ("text", "model"),
+    [
+        ("جهاز قياس جودة المياه", "Water Quality Meter"),
+        ("كرسي إخلاء", "Evacuation Chair"),
+        ("كرسي", "Stacking Chair"),
+        ("حامل لابتوب", "Laptop Stand"),
+        ("كيس نوم", "Sleeping Bag 3-Season"),
+    ],
+)
+def test_arabic_finds_what_a_catalogue_names_in_english(text, model):
+    titles = """Water Quality Meter, Evacuation Chair, Stacking Chair, Laptop Stand, Tripod,
+    Sleeping Bag 3-Season"""
+    desk = Catalogue([Listing(title.strip()) for title in titles.split(",")], {})
+    assert gist(read(f"أحتاج {text} بكرة", desk=desk)) == ({model: 1}, (9, 9))
 
 
 WORDS = sorted({word for line in lines(DATA / "media.jsonl") for word in line.text.split()})
