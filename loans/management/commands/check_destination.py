@@ -14,6 +14,7 @@ Check = tuple[Destination, Callable[[], Awaitable[str]]]
 
 class Command(BaseCommand):
     help = "Connect to each destination, changing nothing, and say what follows an unknown outcome."
+    requires_system_checks: list[str] = []
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("names", nargs="*", metavar="NAME", help="left out: all of them")

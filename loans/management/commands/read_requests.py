@@ -19,6 +19,7 @@ from loans.rules import desk_zone
 
 class Command(BaseCommand):
     help = "Read requests in plain words and print what was understood. Books nothing."
+    requires_system_checks: list[str] = []
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("file", type=Path, help="JSON lines of {id, text, now, timezone}")
