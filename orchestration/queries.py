@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from django.db.models import Count, Exists, Max, Min, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, Min, OuterRef, Q, QuerySet
 from django.db.models.functions import Now
 from django.utils import timezone
 
@@ -177,7 +177,3 @@ def pruning() -> Pruning:
     turn = ChoreTurn.objects.filter(name="orchestration.chores.prune").first()
     overdue = catalogue.expired(timedelta(days=days + 1)).count() if days else 0
     return Pruning(days, turn.succeeded_at if turn else None, turn.error if turn else "", overdue)
-
-
-def chores_last_ran() -> datetime | None:
-    return ChoreTurn.objects.aggregate(at=Max("started_at"))["at"]

@@ -16,6 +16,14 @@ from benchmarks.engine.rig import CHECKOUT, Rig, peers_python
 IN_PROCESS = ["long_run", "many_runs", "questions", "stored_bytes"]
 ON_WORKER = ["queued", "idle"]
 EVERYTHING = [*IN_PROCESS, *ON_WORKER, "redis", "slowed", "limits"]
+# Fewer at once contend less for the interpreter; more at once hide a distant database.
+PEERS = [
+    ("DBOS", "4 threads", [*IN_PROCESS, *ON_WORKER]),
+    ("DBOS", "32 threads", ["many_runs", "questions", "slowed"]),
+    ("DBOS", "32 tasks", ["long_run", "many_runs", "questions", *ON_WORKER, "slowed"]),
+    ("LangGraph", "4 threads", IN_PROCESS),
+    ("LangGraph", "32 tasks", ["long_run", "many_runs", "questions", "slowed"]),
+]
 
 
 @dataclass(frozen=True)
@@ -41,14 +49,10 @@ def options() -> argparse.Namespace:
 
 
 def entrants(asked: argparse.Namespace) -> list[Entrant]:
-    found = [Entrant(report.OURS, Path(sys.executable), "defaults", IN_PROCESS + ON_WORKER)]
+    found = [Entrant(report.OURS, Path(sys.executable), "defaults", EVERYTHING)]
     if not asked.no_peers:
         python = peers_python(asked.peers)
-        for name, workloads in (("DBOS", IN_PROCESS + ON_WORKER), ("LangGraph", IN_PROCESS)):
-            found.append(Entrant(name, python, "threads", workloads))
-            found.append(
-                Entrant(name, python, "asyncio", [w for w in workloads if w != "stored_bytes"])
-            )
+        found += [Entrant(name, python, variant, work) for name, variant, work in PEERS]
     return found
 
 
@@ -66,11 +70,12 @@ def compare(rig: Rig, asked: argparse.Namespace) -> report.Samples:
 
     for who in entrants(asked):
         url = rig.database(who.name.lower())
-        take(who, url, asked.repeats, [name for name in who.workloads if name in asked.only], "")
-        if "slowed" in asked.only:
+        wanted = [name for name in who.workloads if name in asked.only]
+        take(who, url, asked.repeats, [n for n in wanted if n in IN_PROCESS + ON_WORKER], "")
+        if "slowed" in wanted:
             with rig.slowed(url) as far:
-                take(who, far, "1", ["many_runs"], "_slowed")
-        if who.name == report.OURS and "redis" in asked.only:
+                take(who, far, asked.repeats, ["many_runs"], "_slowed")
+        if "redis" in wanted:
             if not shutil.which("redis-server"):
                 print("redis-server is not installed, so its rows are left out.", file=sys.stderr)
                 continue

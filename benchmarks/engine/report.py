@@ -27,7 +27,7 @@ class Row:
 
 ROWS = [
     Row("long_run", "One run of 1,000 steps", "ms a step", 2),
-    Row("many_runs", "500 runs of 5 steps, 32 at once", "runs/s", 10),
+    Row("many_runs", "500 runs of 5 steps, up to 32 at once", "runs/s", 10),
     Row("questions", "300 runs that wait for an answer", "runs/s", 5),
     Row("queued", "500 runs on a worker, default broker", "runs/s", 5),
     Row("queued_redis", "500 runs on a worker, Redis", "runs/s", 5, "queued"),

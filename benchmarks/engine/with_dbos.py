@@ -4,7 +4,7 @@ import asyncio
 import os
 import sys
 import threading
-import time
+from concurrent.futures import Future
 from typing import Any
 
 from dbos import DBOS, DBOSClient, SetWorkflowID
@@ -16,7 +16,7 @@ POLL_SECONDS = 0.01
 # As often as Lendwright's own `result()` looks at first.
 RESULT_POLL_SECONDS = 0.002
 
-asked: set[str] = set()
+asked: dict[str, Future[None]] = {}
 
 
 @DBOS.step()
@@ -42,7 +42,7 @@ async def async_chain(run: str, steps: int) -> int:
 @DBOS.workflow()
 def with_question(run: str) -> int:
     total = sum(one_step(run, number)["number"] for number in (0, 1))
-    asked.add(run)
+    asked[run].set_result(None)
     total += DBOS.recv(timeout_seconds=600)
     return total + sum(one_step(run, number)["number"] for number in (2, 3))
 
@@ -50,7 +50,7 @@ def with_question(run: str) -> int:
 @DBOS.workflow()
 async def async_with_question(run: str) -> int:
     total = sum([(await one_async_step(run, number))["number"] for number in (0, 1)])
-    asked.add(run)
+    asked[run].set_result(None)
     total += await DBOS.recv_async(timeout_seconds=600)
     return total + sum([(await one_async_step(run, number))["number"] for number in (2, 3)])
 
@@ -75,14 +75,16 @@ def launch(url: str, *, takes_queued_work: bool) -> None:
     )
     DBOS.listen_queues([QUEUE] if takes_queued_work else [])
     DBOS.launch()
-    DBOS.register_queue(QUEUE, polling_interval_sec=POLL_SECONDS)
+    DBOS.register_queue(
+        QUEUE, polling_interval_sec=POLL_SECONDS, worker_concurrency=workloads.AT_ONCE
+    )
 
 
 class WithThreads(workloads.Contender):
     queued_name = "chain_threads"
 
-    def __init__(self, url: str) -> None:
-        super().__init__()
+    def __init__(self, url: str, at_once: int) -> None:
+        super().__init__(at_once)
         launch(url, takes_queued_work=False)
         self.client = DBOSClient(system_database_url=url)
         self.worker_command = ["benchmarks.engine.with_dbos", "worker", url]
@@ -92,10 +94,10 @@ class WithThreads(workloads.Contender):
         return chain(run, steps)
 
     def ask(self, run: str) -> Any:
+        asked[run] = Future()
         with SetWorkflowID(run):
             self.waiting[run] = DBOS.start_workflow(with_question, run)
-        while run not in asked:
-            time.sleep(POLL_SECONDS)
+        asked[run].result()
 
     def answer(self, run: str) -> Any:
         DBOS.send(run, workloads.ANSWER)
@@ -119,10 +121,10 @@ class WithAsyncio(WithThreads):
         return await async_chain(run, steps)
 
     async def ask(self, run: str) -> None:
+        asked[run] = Future()
         with SetWorkflowID(run):
             self.waiting[run] = await DBOS.start_workflow_async(async_with_question, run)
-        while run not in asked:
-            await asyncio.sleep(POLL_SECONDS)
+        await asyncio.wrap_future(asked[run])
 
     async def answer(self, run: str) -> int:
         await DBOS.send_async(run, workloads.ANSWER)
@@ -134,6 +136,8 @@ if __name__ == "__main__":
     if variant == "worker":
         launch(url, takes_queued_work=True)
         threading.Event().wait()
-    workloads.main({"threads": WithThreads, "asyncio": WithAsyncio}[variant](url), url, *arguments)
+    at_once, style = variant.split()
+    contender = {"threads": WithThreads, "tasks": WithAsyncio}[style](url, int(at_once))
+    workloads.main(contender, url, *arguments)
     # Its background threads would keep the process alive.
     os._exit(0)

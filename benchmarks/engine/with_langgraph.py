@@ -78,11 +78,11 @@ def resume(run: str) -> dict[str, Any]:
 
 
 class WithThreads(workloads.Contender):
-    def __init__(self, url: str) -> None:
-        super().__init__()
+    def __init__(self, url: str, at_once: int) -> None:
+        super().__init__(at_once)
         with PostgresSaver.from_conn_string(url) as saver:
             saver.setup()
-        self.free = [self.connect(url) for _ in range(workloads.AT_ONCE)]
+        self.free = [self.connect(url) for _ in range(at_once)]
 
     def connect(self, url: str) -> dict[str, Any]:
         saver = PostgresSaver(Connection.connect(url, **CONNECTION))
@@ -129,4 +129,6 @@ class WithAsyncio(WithThreads):
 
 if __name__ == "__main__":
     _, variant, url, *arguments = sys.argv
-    workloads.main({"threads": WithThreads, "asyncio": WithAsyncio}[variant](url), url, *arguments)
+    at_once, style = variant.split()
+    contender = {"threads": WithThreads, "tasks": WithAsyncio}[style](url, int(at_once))
+    workloads.main(contender, url, *arguments)

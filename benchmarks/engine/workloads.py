@@ -43,9 +43,10 @@ class Contender:
     the sum of all four and the answer. `enqueue` gives a chain to a worker process.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, at_once: int = AT_ONCE) -> None:
+        self.at_once = at_once
         self.loop = asyncio.new_event_loop()
-        self.threads = ThreadPoolExecutor(AT_ONCE)
+        self.threads = ThreadPoolExecutor(at_once)
 
     chain: Callable[[str, int], Any]
     ask: Callable[[str], Any]
@@ -58,7 +59,9 @@ class Contender:
     def each(self, function: Callable[..., Any], runs: list[str], *args: Any) -> list[Any]:
         if not asyncio.iscoroutinefunction(function):
             return list(self.threads.map(lambda run: function(run, *args), runs))
-        return self.loop.run_until_complete(_lanes(lambda run: function(run, *args), runs))
+        return self.loop.run_until_complete(
+            _lanes(lambda run: function(run, *args), runs, self.at_once)
+        )
 
     @contextmanager
     def worker(self) -> Iterator[None]:
@@ -71,14 +74,16 @@ class Contender:
             process.wait()
 
 
-async def _lanes(function: Callable[[str], Awaitable[Any]], runs: list[str]) -> list[Any]:
+async def _lanes(
+    function: Callable[[str], Awaitable[Any]], runs: list[str], count: int
+) -> list[Any]:
     waiting, results = iter(runs), []
 
     async def lane() -> None:
         for run in waiting:
             results.append(await function(run))
 
-    await asyncio.gather(*(lane() for _ in range(AT_ONCE)))
+    await asyncio.gather(*(lane() for _ in range(count)))
     return results
 
 
