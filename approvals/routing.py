@@ -1,6 +1,7 @@
 """Who may decide a proposal, under the policy in force and with the people there are now."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 from django.db.models import QuerySet
@@ -57,8 +58,6 @@ class _Seating:
         makeshift = not people.intersection([*proper, *self.assigned])
         if demand.at_counter:
             people |= self.impartial(self.directory.counter_staff())
-        if self.escalated:
-            people |= self.first_of(self.policy.escalation_reviewers, fallback)
         return Seat(demand.role, frozenset(people), makeshift)
 
 
@@ -67,6 +66,10 @@ def route(review: Review, policy: Policy) -> Route:
     seats: list[Seat] = []
     for demand in seating.demands:
         seats.append(seating.seat(demand, Route(seats).people))
+    # Last, so that escalating only ever adds people to a seat.
+    if seating.escalated:
+        higher = seating.first_of(policy.escalation_reviewers, policy.fallback_reviewers)
+        seats = [replace(seat, people=seat.people | higher) for seat in seats]
     # A stand-in's approval needs both people to be still entitled.
     approvals = [
         (actor, principal)

@@ -7,6 +7,8 @@ class Failure(Exception):
     """A failure whose meaning is known. `data` is JSON and survives replay."""
 
     kind: ClassVar[str] = "failure"
+    # Seconds for which the other side asked to be left alone.
+    retry_after: float | None = None
 
     def __init__(self, message: object = "", *, data: dict[str, Any] | None = None) -> None:
         super().__init__(str(message))

@@ -27,7 +27,8 @@ def home_beside(home: Home) -> Home:
         return home
     config = sources.load()
     has_data = home.postgres.exists() or home.key_file.exists()
-    is_real = has_data or config.database_url or config.secret_key
+    outside = config.destinations or config.mail or config.oidc
+    is_real = has_data or outside or config.database_url or config.secret_key
     return Home(home.path / "demo") if is_real else home
 
 

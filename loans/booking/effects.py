@@ -7,7 +7,7 @@ from loans.booking.gate import Order, gate
 from loans.booking.intents import LEDGER, Intent
 from loans.booking.outcomes import follow
 from loans.locks import lock_loan
-from loans.recovery.strays import send_once
+from loans.recovery import strays
 from orchestration import Denied, Destination, Receipt, effect
 
 _THROUGH_THE_GATE: dict[str, Any] = {
@@ -38,12 +38,13 @@ def _destination(intent: Intent) -> Destination:
 async def _send(order: Order, key: str) -> Receipt:
     if (name := order["destination"]) not in destinations.names():
         raise Denied(f"The settings no longer have [destinations.{name}].")
-    return await send_once(destinations.adapter(name), order, key)
+    wanted = destinations.Order.model_validate(order)
+    return await strays.send_once(destinations.adapter(name), wanted, key)
 
 
 async def _look_up(order: Order, key: str) -> Receipt | None:
     adapter = destinations.adapter(order["destination"])
-    return await adapter.look_up(destinations.Order.model_validate(order), key)
+    return await strays.look_up(adapter, destinations.Order.model_validate(order), key)
 
 
 _OUTSIDE: dict[str, Any] = {"destination": _destination, "lookup": _look_up, **_THROUGH_THE_GATE}

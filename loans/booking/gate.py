@@ -8,14 +8,13 @@ from django.utils import timezone
 
 import approvals
 from loans.availability import free_units
-from loans.booking.intents import LEDGER, Intent
+from loans.booking.intents import Intent
 from loans.checks import examine
 from loans.claims import claim, hold
 from loans.locks import lock_models, request_of
 from loans.models import Booking, Loan, LoanRequest, Unit
 from loans.progress import governs
 from loans.questions import problem
-from loans.recovery.strays import since_restore
 from loans.states import BOOKED, IN_FLIGHT, State
 from loans.terms import quantities
 from orchestration import Invalid, Stale
@@ -156,9 +155,7 @@ def _order(
     loan: Loan, request: LoanRequest, booking: Booking, borrower: str, tags: Sequence[str]
 ) -> Order:
     adjusts = booking.action == Booking.Action.ADJUST
-    creates_outside = booking.action == Booking.Action.BOOK and booking.destination != LEDGER
     return {
-        **(since_restore(loan, booking.destination) if creates_outside else {}),
         "destination": booking.destination,
         "action": "change" if adjusts else str(booking.action),
         "booking_id": booking.external_id,

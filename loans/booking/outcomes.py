@@ -2,7 +2,10 @@
 
 from typing import TYPE_CHECKING, Any
 
+from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
 
 import approvals
 from loans import runs
@@ -42,6 +45,8 @@ def follow(operation: "Operation", receipt: "OperationReceipt | None", locked: L
         if booking.status == Status.PENDING:
             _show_unsettled(loan, intent, booking, operation)
         return None
+    if receipt and receipt.source == receipt.Source.FINDING and not booking.external_id:
+        _require_own(loan, booking, receipt.external_id)
     if loan.why in DOUBTS.values():
         move(loan, loan.state)
     if operation.state != "done":
@@ -58,6 +63,15 @@ def follow(operation: "Operation", receipt: "OperationReceipt | None", locked: L
 @prepared
 def _booking_for(key: str) -> QuerySet[Booking]:
     return Booking.objects.filter(key=key)
+
+
+def _require_own(loan: Loan, booking: Booking, external_id: str) -> None:
+    """With another loan's id, cancelling this loan would release that one's booking."""
+    standing = Booking.objects.filter(status=Status.LIVE, ends_at__gt=timezone.now())
+    same = standing.filter(destination=booking.destination, external_id=external_id)
+    if other := same.exclude(loan=loan).values_list("loan__reference", flat=True).first():
+        message = _("That is the booking of %(reference)s.") % {"reference": other}
+        raise ValidationError({"receipt_id": message})
 
 
 def carries_version(intent: Intent) -> bool:
@@ -92,7 +106,8 @@ def put_in_place(loan: Loan, booking: Booking, external_id: str) -> None:
         standing = loan.bookings.filter(destination=booking.destination, status=Status.LIVE)
         standing.update(status=Status.RELEASED if cancels else Status.REPLACED)
     booking.status = Status.RELEASED if cancels else Status.LIVE
-    booking.external_id = external_id
+    # A change or a release acts on an id that we know, whatever a person calls its receipt.
+    booking.external_id = booking.external_id or external_id
     booking.save(update_fields=["status", "external_id"])
 
 

@@ -88,7 +88,9 @@ class Server:
                 return Invalid(message)
             case 429:
                 return Unavailable(message, retry_after=_retry_after(reply))
-        return Unknown(message)
+        unknown = Unknown(message)
+        unknown.retry_after = _retry_after(reply)
+        return unknown
 
     def quote(self, text: str) -> str:
         return quote_peer(text, *self._secrets)

@@ -2,8 +2,9 @@
 
 from typing import Any
 
+from django.db import Error
 from django.db.backends.postgresql.psycopg_any import DateTimeTZRange
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.db.models.signals import post_save
 from django.dispatch import receiver
 
@@ -13,6 +14,8 @@ from loans.models import Booking, Loan, Unit
 from loans.recovery.models import Gap, Stray, StrayUnit
 from loans.rules import current_rules
 from orchestration import Mismatch, Receipt, Unavailable
+from orchestration.pool import in_pool
+from orchestration.prepared import prepared
 
 
 def keep(destination: str, record: Record, loan: Loan | None) -> None:
@@ -34,29 +37,52 @@ def strays_of(loan: Loan) -> QuerySet[Stray]:
     return Stray.objects.filter(reference=loan.reference)
 
 
-def since_restore(loan: Loan, destination: str) -> dict[str, Any]:
-    """What the gate adds to an order for a loan that is older than a restore."""
-    if not Gap.objects.filter(until__gt=loan.created_at).exists():
-        return {}
-    stray = strays_of(loan).filter(destination=destination).first()
-    return {"restored": {"stray": stray and stray.record}}
-
-
-async def send_once(adapter: Adapter, stored: dict[str, Any], key: str) -> Receipt:
+async def send_once(adapter: Adapter, order: Order, key: str) -> Receipt:
     """`adapter.send`, unless a restore has made us forget that this was booked already."""
-    order, restored = Order.model_validate(stored), stored.get("restored")
-    if restored is None:
-        return await adapter.send(order, key)
-    stray = restored["stray"] and Record.model_validate(restored["stray"])
-    if stray and not order.differences(stray):
-        return receipt_for(order, stray)
+    restored, stray = await _since_restore(adapter, order)
     if stray:
-        change = Order(action="change", booking_id=stray.id, booking=order.booking)
-        # The plain key may be the one that made the stray, with another body.
-        return await adapter.send(change, f"{key}:restored")
-    if adapter.destination.lookup and (found := await _look(adapter, order, key)):
+        if order.differences(stray):
+            return await adapter.send(*_takeover(order, key, stray))
+        return receipt_for(order, stray)
+    if restored and adapter.destination.lookup and (found := await _look(adapter, order, key)):
         return found
     return await adapter.send(order, key)
+
+
+async def look_up(adapter: Adapter, order: Order, key: str) -> Receipt | None:
+    """`adapter.look_up`, for whatever `send_once` sends."""
+    _, stray = await _since_restore(adapter, order)
+    if stray and order.differences(stray):
+        order, key = _takeover(order, key, stray)
+    return await adapter.look_up(order, key)
+
+
+def _takeover(order: Order, key: str, stray: Record) -> tuple[Order, str]:
+    # The plain key may be the one that made the stray, with another body.
+    return Order(action="change", booking_id=stray.id, booking=order.booking), f"{key}:restored"
+
+
+async def _since_restore(adapter: Adapter, order: Order) -> tuple[bool, Record | None]:
+    """Read for each call, since an order that was stored before the backup knows of no restore."""
+    if order.action != "book":
+        return False, None
+    try:
+        return await in_pool(_read_gap, adapter.destination.name, order.booking.reference)
+    except Error as error:
+        raise Unavailable("Not sent: the database could not be read first.") from error
+
+
+def _read_gap(destination: str, reference: str) -> tuple[bool, Record | None]:
+    if not _outlived_a_restore(reference):
+        return False, None
+    stray = Stray.objects.filter(destination=destination, reference=reference).first()
+    return True, stray and Record.model_validate(stray.record)
+
+
+@prepared
+def _outlived_a_restore(reference: str) -> QuerySet[Loan, int]:
+    restored = Exists(Gap.objects.filter(until__gt=OuterRef("created_at")))
+    return Loan.objects.filter(restored, reference=reference).values_list("pk", flat=True)
 
 
 async def _look(adapter: Adapter, order: Order, key: str) -> Receipt | None:

@@ -58,7 +58,8 @@ def resolve(
 
     case = _case(operation_id)
     operation = case.operation
-    if operation.state not in IN_DOUBT:
+    # What can no longer be sent, such as the release of a deleted booking, may be done by hand.
+    if operation.state not in IN_DOUBT and not (happened and operation.state == State.STALLED):
         raise Conflict(_("This outcome is not in doubt. Somebody may have just settled it."))
     if seen not in (None, operation.attempt_count):
         raise Conflict(_("It has been sent again since you looked. Check it once more."))

@@ -127,8 +127,7 @@ def _found(found: Any, key: str) -> Report:
 
 def _failed(outcome: str, error: Exception, request: Request) -> Report:
     if isinstance(error, Failure):
-        retry_after = getattr(error, "retry_after", None)
-        return Report(outcome, None, as_detail(error), storable(error.data), retry_after)
+        return Report(outcome, None, as_detail(error), storable(error.data), error.retry_after)
     if isinstance(error, TimeoutError):
         return Report(outcome, detail=f"No reply within {request.destination.timeout:g} s")
     logger.warning("Call for %s raised", request.key, exc_info=error)

@@ -88,7 +88,9 @@ class Case:
     @cached_property
     def evidence(self) -> Evidence:
         operation = self.operation
-        attempts = operation.attempts.filter(Q(number=1) | Q(number__gte=operation.cleared))
+        seen = operation.attempts.exclude(outcome=Outcome.UNAVAILABLE).order_by("number")
+        first = Q(number__in=seen.values("number")[:1])
+        attempts = operation.attempts.filter(first | Q(number__gte=operation.cleared))
         lookups = operation.lookups.filter(after_attempt__gte=operation.cleared)
         latest = lookups.order_by("result", "-started_at").distinct("result")
         return Evidence(
@@ -234,7 +236,8 @@ class Case:
         """A receipt is believed whenever it comes, even after we had concluded otherwise."""
         operation = self.operation
         fresh, operation.receipts_seen = receipts[operation.receipts_seen :], len(receipts)
-        late = [receipt for receipt in fresh if receipt.attempt_number <= operation.cleared]
+        replies = [receipt for receipt in fresh if receipt.source != receipt.Source.FINDING]
+        late = [receipt for receipt in replies if receipt.attempt_number <= operation.cleared]
         if late:
             self.note("operation.contradicted")
         self.blame("")

@@ -21,7 +21,7 @@ WATCH_FOR = 3600
 class Evidence:
     operation: Operation
     destination: Destination
-    # Every attempt that has not been cleared, and the first and the latest in any case.
+    # Every attempt that has not been cleared, the latest, and the first that may have arrived.
     attempts: list[Attempt]
     # The latest look-up with each result, among those since the last cleared attempt.
     lookups: dict[str, Lookup]
@@ -58,8 +58,9 @@ class Evidence:
 
     @property
     def resend_until(self) -> datetime:
-        """The destination may have counted the key's life from the very first attempt."""
-        return after(self.attempts[0].started_at, self.destination.resend_window)
+        """The key's life counts from the first attempt that the destination may have taken in."""
+        seen = [each for each in self.attempts if each.outcome != Attempt.Outcome.UNAVAILABLE]
+        return after((seen or self.attempts)[0].started_at, self.destination.resend_window)
 
     def may_resend(self, now: datetime) -> bool:
         return not self.operation.resend_refused and not self.mismatch and now < self.resend_until

@@ -1,8 +1,12 @@
+from datetime import timedelta
+
 import pytest
 from django.core.exceptions import PermissionDenied, ValidationError
+from django.utils import timezone
 
 from approvals import actions, chores, queries
 from approvals.inbox import Inbox
+from approvals.models import Review
 from orchestration.models import AuditEntry
 from tests.approvals.support import (
     change,
@@ -254,3 +258,20 @@ def test_reviewers_are_reminded_once_a_period_and_then_it_is_escalated(cast, tim
     assert queries.stuck_reviews().count() == 1
     decide(cast.other_supervisor, proposal)
     assert in_force(proposal).approved
+
+
+def test_escalation_does_not_take_away_a_second_approval(cast):
+    fallback, higher = cast.other_supervisor, person("higher", "supervisor")
+    set_policy(
+        cast,
+        second_over_hours=1,
+        second_reviewers=ids(cast.supervisor),
+        fallback_reviewers=ids(fallback),
+        escalation_reviewers=ids(higher),
+    )
+    proposal = propose(cast.owner, facets={"hours": 5})
+    decide(fallback, proposal)
+    Review.objects.update(opened_at=timezone.now() - timedelta(hours=80))
+    chores.remind_and_escalate()
+    decide(cast.supervisor, proposal)
+    assert status(proposal) == "approved"

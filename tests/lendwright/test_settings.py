@@ -97,3 +97,20 @@ def test_a_log_line_has_the_reference_and_no_secret():
     line = formatter.format(logging.makeLogRecord({"name": "x", "levelname": "ERROR", **fields}))
     assert json.loads(line)["reference"] == "LN-22222-BBBBB"
     assert [secret for secret in secrets if secret in line] == []
+
+
+def test_the_demo_takes_nothing_from_a_real_desks_settings(tmp_path, monkeypatch):
+    (tmp_path / "lendwright.toml").write_text(
+        '[destinations.booking]\nkind="http"\nurl="http://127.0.0.1:1"\ntoken="real"\n'
+        'deduplicates_for=86400\n[mail]\nhost="127.0.0.1"\nsender="desk@example.org"\n'
+    )
+    monkeypatch.setenv("LENDWRIGHT_HOME", str(tmp_path))
+    monkeypatch.delenv("DATABASE_URL", raising=False)
+    monkeypatch.delenv("LENDWRIGHT_SECRET_KEY", raising=False)
+    home = demo.home_beside(Home.find())
+    monkeypatch.setenv("LENDWRIGHT_HOME", str(home.path))
+    demo.mark(home)
+    demo.configure(home, 8100)
+    config = sources.load()
+    booking = config.destinations["booking"]
+    assert (booking.deduplicates_for, booking.token, config.mail) == (None, None, None)

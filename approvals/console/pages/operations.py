@@ -117,16 +117,21 @@ def _page(
         "promises": explain(destination),
         "form": form,
     }
+    blank = FindingForm(initial={"seen": operation.attempt_count})
+    finding: Any = form if isinstance(form, FindingForm) else blank
     if operation.state in IN_DOUBT:
         context |= {
             "advice": operations.advice(operation, destination),
             "causes": operations.consequences(operation),
             "may_still_land": may_still_land(operation),
             "can_check": destination.lookup or destination.deduplicates_for,
-            "finding_form": form
-            if isinstance(form, FindingForm)
-            else FindingForm(initial={"seen": operation.attempt_count}),
+            "finding_form": finding,
         }
+    elif operation.state == Operation.State.STALLED:
+        verdict = finding.fields["finding"]
+        verdict.choices = [each for each in verdict.choices if each[0] == "happened"]
+        happened = operations.consequences(operation)["happened"]
+        context |= {"causes": {"happened": happened}, "finding_form": finding}
     elif operation.clash:
         context["evidence_form"] = form or EvidenceForm()
     showing = operation.state, operation.attempt_count, operation.clash

@@ -1,10 +1,12 @@
 """Things that happen one on top of another. None may leave a loan stuck or its status untrue."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 import httpx
 import pytest
 import time_machine
+from django.core.exceptions import ValidationError
+from django.urls import reverse
 from django.utils import timezone
 
 from loans.actions.custody import hand_over, swap, take_back
@@ -123,6 +125,17 @@ def test_a_loan_that_went_out_unbooked_can_be_sent_again_after_a_refusal(cast, o
     assert len(service.bookings("active")) == 1
 
 
+def post(service, key, body):
+    headers = {"Idempotency-Key": f'"{key}"'}
+    httpx.post(f"{service.url}/bookings", json=body, headers=headers, trust_env=False)
+
+
+def book_in_the_gap(service, loan, until):
+    body = {"reference": loan.reference, "borrower": "owner", "units": ["TRI-1"], "reason": "x"}
+    period = {"starts_at": loan.starts_at.isoformat(), "ends_at": until.isoformat()}
+    post(service, "gap", body | period)
+
+
 def restore_now(cast):
     restore.begin(timezone.now(), ["booking"], False)
     restore.compare_by_listing()
@@ -138,10 +151,7 @@ def test_an_approval_that_was_never_sent_is_reviewed_again_after_a_restore(cast,
 
 def test_a_loan_booked_in_a_restores_gap_is_not_cancelled_until_it_is_released(cast, outside):
     service, loan = outside(lookup=True), ask(cast.owner, "MK190X3")
-    body = {"reference": loan.reference, "borrower": "owner", "units": ["TRI-1"], "reason": "x"}
-    body |= {"starts_at": loan.starts_at.isoformat(), "ends_at": loan.ends_at.isoformat()}
-    key = {"Idempotency-Key": '"gap"'}
-    httpx.post(f"{service.url}/bookings", json=body, headers=key, trust_env=False)
+    book_in_the_gap(service, loan, until=loan.ends_at)
     restore_now(cast)
 
     loan = settled(cancel(cast.owner, loan.reference))
@@ -149,3 +159,60 @@ def test_a_loan_booked_in_a_restores_gap_is_not_cancelled_until_it_is_released(c
 
     restore.release(cast.admin, Stray.objects.get().pk)
     assert settled(loan).state == "cancelled"
+
+
+@pytest.mark.parametrize("promises", [{}, {"lookup": True, "settles_within": 0}])
+def test_a_send_that_was_pending_in_the_backup_and_made_in_the_gap_is_not_made_again(
+    cast, outside, promises
+):
+    service = outside(**promises)
+    service.fail_next("throttle")
+    loan = approve(ask(cast.owner))
+    pending = Operation.objects.get(state="pending")
+    post(service, pending.key, pending.payload["booking"])
+
+    restore_now(cast)
+
+    loan = eventually(loan, "confirmed")
+    assert [booking["id"] for booking in service.bookings()] == [loan.receipt.external_id]
+
+
+def test_a_lost_reply_to_a_takeover_is_looked_up_under_the_key_that_was_sent(cast, outside):
+    service, loan = outside(lookup=True), ask(cast.owner, "MK190X3")
+    book_in_the_gap(service, loan, until=at(4))
+    restore_now(cast)
+    service.fail_next("lose_reply")
+
+    eventually(approve(loan), "confirmed")
+
+    assert [datetime.fromisoformat(b["ends_at"]) for b in service.bookings()] == [loan.ends_at]
+
+
+def test_a_finding_about_a_change_keeps_the_bookings_id(cast, unknown_extension):
+    loan, service = unknown_extension
+    find(cast, "happened", "ticket 4711")
+    eventually(cancel(cast.owner, settled(loan).reference), "cancelled")
+    assert service.bookings("active") == []
+
+
+def test_a_finding_cannot_give_a_loan_another_loans_booking(cast, outside):
+    service, first = outside(), booked(cast.colleague)
+    service.fail_next("lose_reply")
+    second = approve(ask(cast.owner))
+    with pytest.raises(ValidationError, match=first.reference):
+        find(cast, "happened", first.receipt.external_id)
+    assert settled(second).state == "reconciling"
+
+
+def test_a_release_that_cannot_be_sent_is_settled_by_a_finding(cast, outside, client):
+    service, loan = outside(), booked(cast.owner)
+    service.fail_next("deny")
+    eventually(cancel(cast.owner, loan.reference), "cancelling", why="loan.stalled")
+    stalled = Operation.objects.get(state="stalled")
+    client.force_login(cast.admin)
+    assert "Record a finding" in client.get(reverse("console:operation", args=[stalled.pk])).text
+
+    finding = {"finding": "happened", "receipt_id": "1", "evidence": "Deleted there", "seen": 1}
+    client.post(reverse("console:resolve", args=[stalled.pk]), finding)
+
+    assert not eventually(loan, "cancelled").claims.exists()

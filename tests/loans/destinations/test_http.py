@@ -4,8 +4,11 @@ from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
 from uuid import uuid4
 
+import httpx
 import pytest
 
+from loans.destinations.config import DestinationConfig
+from loans.destinations.transport import Reply, Server
 from orchestration import Denied, Invalid, Mismatch, Unavailable, Unknown
 from tests.loans.destinations.conftest import BOOKING, order
 
@@ -200,3 +203,9 @@ async def test_a_service_without_a_listing_says_so_and_one_that_is_down_does_not
     service.set(down=True)
     with pytest.raises(Unknown, match="503"):
         await adapter.listing(datetime.now(UTC))
+
+
+def test_retry_after_on_a_503_is_honoured():
+    server = Server(DestinationConfig(kind="http", url="http://127.0.0.1:1"))
+    failure = server.failure(Reply(503, httpx.Headers({"Retry-After": "120"}), b""))
+    assert failure.retry_after == 120

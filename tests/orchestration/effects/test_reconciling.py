@@ -7,7 +7,7 @@ from datetime import timedelta
 import pytest
 
 from orchestration import Destination, Invalid, Stale, Unavailable, effect, stops, workflow
-from orchestration.effects import rules
+from orchestration.effects import actions, clock, rules
 from orchestration.effects.queries import for_a_person, may_still_land
 from orchestration.models import Operation
 from tests.orchestration.effects.rig import (
@@ -196,3 +196,15 @@ def test_forty_unknown_outcomes_from_an_outage_clear_once_the_destination_is_bac
     assert len({outcome(run) for run in runs}) == 40
     assert len(peer.records) == len({record["key"] for record in peer.records}) == 40
     assert "needs_review" not in peer.changes
+
+
+def test_a_keys_life_does_not_begin_with_a_refused_connection(peer, monkeypatch):
+    peer.script = [Unavailable("No connection could be made", retry_after=1), "lose_reply"]
+    run = peer.declare({"deduplicates_for": 600}).start()
+    reaches("pending")
+    real = clock.now
+    monkeypatch.setattr(clock, "now", lambda: real() + timedelta(seconds=700))
+    actions.hurry(Operation.objects.all())
+    reaches("unknown")
+    actions.hurry(Operation.objects.all())
+    assert outcome(run) == "B1"
