@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from django.db import connection
 from django.forms import Form
 from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
 from approvals.models import Decision, Proposal, Review
+from orchestration.fetching import fetch
 from orchestration.models import Operation, Run
 from orchestration.statuses import DONE
 
@@ -18,8 +18,7 @@ NOTHING_HAPPENED = ["pending", "stalled", "failed", "closed"]
 
 
 def lock_reference(reference: str) -> None:
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", [reference])
+    fetch("SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", [reference])
 
 
 def run_finished(proposal: Proposal) -> bool:

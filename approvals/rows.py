@@ -14,6 +14,8 @@ from django.utils import timezone
 
 from approvals.models import Proposal, Review
 from approvals.policy import Policy, parse
+from orchestration.fetching import fetch
+from orchestration.prepared import loaded
 
 Row = TypeVar("Row", bound=models.Model)
 
@@ -34,9 +36,7 @@ _LOCK = "FOR NO KEY UPDATE OF approvals_review"
 
 
 def _fetch(sql: str, *values: Any) -> list[tuple[Any, ...]]:
-    with connection.cursor() as cursor:
-        cursor.execute(sql, values)
-        return cursor.fetchall()
+    return fetch(sql, values)
 
 
 def _build(model: type[Row], values: Sequence[Any]) -> Row:
@@ -45,7 +45,7 @@ def _build(model: type[Row], values: Sequence[Any]) -> Row:
         json.loads(value) if isinstance(field, models.JSONField) else value
         for field, value in zip(fields, values, strict=True)
     ]
-    return model.from_db(connection.alias, [field.attname for field in fields], decoded)
+    return loaded(model, [field.attname for field in fields], decoded)
 
 
 def _review(row: Sequence[Any]) -> tuple[Review, Policy]:

@@ -11,17 +11,17 @@ from lendwright.web import openapi
 sign_in = login_not_required(RedirectView.as_view(pattern_name="account_login", query_string=True))
 
 urlpatterns = [
+    path("api/v1/", include("loans.api.urls")),
+    path("api/v1/", include("approvals.api.urls")),
+    path("api/v1/", include("loans.desk.api.urls")),
+    path("api/v1/", include("approvals.console.api.urls")),
+    path("api/v1/schema/", openapi.description, name="schema"),
     path("", include("loans.pages.urls")),
     path("desk/", include("loans.desk.urls")),
     path("import/", include("loans.importing.urls")),
     path("vocabulary/", include("loans.reading.urls")),
     path("", include("approvals.urls")),
     path("console/", include("approvals.console.urls")),
-    path("api/v1/", include("loans.api.urls")),
-    path("api/v1/", include("approvals.api.urls")),
-    path("api/v1/", include("loans.desk.api.urls")),
-    path("api/v1/", include("approvals.console.api.urls")),
-    path("api/v1/schema/", openapi.description, name="schema"),
     path("", include("lendwright.site.urls")),
     # Nobody changes their own address, or adds a way in that single sign-on does not control.
     re_path(

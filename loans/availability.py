@@ -32,16 +32,17 @@ _BUSY = """
 """
 
 
-def _is_free(unit: str, period: str) -> str:
+def _is_free(unit: str, period: str, ending: str = "") -> str:
     """SQL that takes the time twice, the period's own parameters, then a loan to leave out."""
     return f"""NOT EXISTS (
         SELECT FROM ({_BUSY}) busy
         WHERE busy.unit_id = {unit} AND busy.period && {period}
-          AND busy.loan_id IS DISTINCT FROM %s)"""
+          AND busy.loan_id IS DISTINCT FROM %s {ending})"""
 
 
 class _Free(Func):
     output_field = BooleanField()
+    ending = ""
 
     def __init__(
         self, now: datetime, starts_at: datetime, held_until: datetime, loan_id: int
@@ -51,7 +52,13 @@ class _Free(Func):
 
     def as_sql(self, compiler: Any, *args: Any, **kwargs: Any) -> tuple[str, list[Any]]:
         unit, _ = compiler.compile(self.source_expressions[0])
-        return _is_free(unit, "tstzrange(%s, %s)"), self.values
+        return _is_free(unit, "tstzrange(%s, %s)", self.ending), self.values
+
+
+class _EachFree(_Free):
+    """Looks each unit up, where the planner would first list all that is busy on the desk."""
+
+    ending = "OFFSET 0"
 
 
 def free_units(
@@ -90,7 +97,7 @@ def _first_free(
     ranked: bool,
 ) -> QuerySet[Unit, tuple[int, str, str]]:
     rank = Case(When(AnyOf("pk", first), then=0), When(AnyOf("pk", second), then=1), default=2)
-    free = Unit.objects.filter(_Free(now, starts_at, held_until, loan_id), model=model_id)
+    free = Unit.objects.filter(_EachFree(now, starts_at, held_until, loan_id), model=model_id)
     ordered = free.order_by(rank, "pk") if ranked else free.order_by("pk")
     return ordered.values_list("pk", "tag", "location")[:count]
 
@@ -105,7 +112,7 @@ def spare_unit(model_id: int, period: Period, rules: DeskRules, but: list[int]) 
 def _spare_unit(
     model_id: int, now: datetime, starts_at: datetime, held_until: datetime, but: list[int]
 ) -> QuerySet[Unit]:
-    free = Unit.objects.filter(_Free(now, starts_at, held_until, _id_of(None)), model=model_id)
+    free = Unit.objects.filter(_EachFree(now, starts_at, held_until, _id_of(None)), model=model_id)
     return free.exclude(AnyOf("pk", but)).order_by("pk")[:1]
 
 

@@ -5,7 +5,8 @@ from functools import lru_cache, wraps
 from typing import Any, ParamSpec, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connection
-from django.db.models import Expression, F, Field, Func, IntegerField, Lookup, QuerySet
+from django.db.models import Expression, F, Field, Func, IntegerField, Lookup, Model, QuerySet
+from django.db.models.base import ModelState
 from django.db.models.query import (  # type: ignore[attr-defined]
     FlatValuesListIterable,
     ModelIterable,
@@ -13,7 +14,10 @@ from django.db.models.query import (  # type: ignore[attr-defined]
 )
 from django.db.transaction import TransactionManagementError
 
+from orchestration.fetching import fetch
+
 Row = TypeVar("Row")
+Instance = TypeVar("Instance", bound=Model)
 Arguments = ParamSpec("Arguments")
 
 
@@ -41,7 +45,9 @@ class AnyOf(Lookup):
     def as_sql(self, compiler: Any, connection: Any) -> tuple[str, Any]:
         field, before = self.process_lhs(compiler, connection)
         values, after = self.process_rhs(compiler, connection)
-        return f"{field} = ANY({values})", [*before, *after]
+        # The subquery hides the list's length, for which the planner would plan afresh each time.
+        array = f"{self.lhs.output_field.cast_db_type(connection)}[]"
+        return f"{field} = ANY((SELECT {values}::{array})::{array})", [*before, *after]
 
 
 class _Statement:
@@ -61,12 +67,19 @@ class _Statement:
         if self.locks and not connection.in_atomic_block:
             raise TransactionManagementError("Rows can be locked only inside a transaction.")
         bound = [values[p.position] if isinstance(p, _Slot) else p for p in self.parameters]
-        with connection.cursor() as cursor:
-            cursor.execute(self.sql, bound)
-            rows: Iterable[Sequence[Any]] = cursor.fetchall()
+        rows: Iterable[Sequence[Any]] = fetch(self.sql, bound)
         if self.converters:
             rows = self.compiler.apply_converters(rows, self.converters)
         return [self.build(row) for row in rows]
+
+
+def loaded(model: type[Instance], names: Iterable[str], values: Iterable[Any]) -> Instance:
+    """`model.from_db` in a fifth of the time, for it calls no `__init__` and sends no signal."""
+    instance = model.__new__(model)
+    instance._state = ModelState()
+    instance._state.adding, instance._state.db = False, DEFAULT_DB_ALIAS
+    vars(instance).update(zip(names, values, strict=True))
+    return instance
 
 
 def _instance_builder(compiler: Any) -> Callable[[Sequence[Any]], Any]:
@@ -76,7 +89,7 @@ def _instance_builder(compiler: Any) -> Callable[[Sequence[Any]], Any]:
     related = get_related_populators(compiler.klass_info, compiler.select, DEFAULT_DB_ALIAS)
 
     def build(row: Sequence[Any]) -> Any:
-        instance = model.from_db(DEFAULT_DB_ALIAS, names, row[own])
+        instance = loaded(model, names, row[own])
         for populator in related:
             populator.populate(row, instance)
         for name, place in compiler.annotation_col_map.items():

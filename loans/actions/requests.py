@@ -6,7 +6,7 @@ from dataclasses import asdict
 from datetime import UTC, datetime
 
 from django.core.exceptions import PermissionDenied
-from django.db import IntegrityError, connection, transaction
+from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
@@ -32,6 +32,7 @@ from loans.terms import (
     still_wanted,
     text_problems,
 )
+from orchestration.fetching import fetch
 from orchestration.prepared import prepared
 from orchestration.refusals import Conflict, KeyReused
 from orchestration.stops import require_intake
@@ -278,9 +279,7 @@ def _replace(loan: Loan, request: LoanRequest) -> None:
 
 def _number(request: LoanRequest) -> None:
     """Its loan and its run both name the request, so it gets its id before its row."""
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT nextval(pg_get_serial_sequence('loans_loanrequest', 'id'))")
-        (request.pk,) = cursor.fetchone()
+    [(request.pk,)] = fetch("SELECT nextval(pg_get_serial_sequence('loans_loanrequest', 'id'))")
 
 
 def _file(loan: Loan, request: LoanRequest) -> None:

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from django.db import connection
 from django.db.models import ExpressionWrapper, Q, QuerySet, TextField
 from django.db.models.expressions import RawSQL
 from django.http import Http404
@@ -11,6 +10,7 @@ from django.utils.translation import gettext, ngettext
 
 from loans.access import require_sight
 from loans.models import Booking, Loan, Person, Unit
+from orchestration.fetching import fetch
 from orchestration.models import AuditEntry
 from orchestration.prepared import AnyOf, prepared
 
@@ -119,12 +119,10 @@ def linked_services(loan: Loan) -> list[tuple[str, Booking | None]]:
 
 def stamp(reference: str) -> str | None:
     """Differs whenever the loan's page would. Every open page asks, so it bypasses the ORM."""
-    with connection.cursor() as cursor:
-        cursor.execute(
-            """SELECT md5(concat_ws(' ', extract(epoch FROM updated_at), ends_at <= now(), (
-                SELECT count(*) FROM orchestration_auditentry WHERE reference = loan.reference)))
-            FROM loans_loan loan WHERE reference = %s""",
-            [reference],
-        )
-        row = cursor.fetchone()
-    return row[0] if row else None
+    rows = fetch(
+        """SELECT md5(concat_ws(' ', extract(epoch FROM updated_at), ends_at <= now(), (
+            SELECT count(*) FROM orchestration_auditentry WHERE reference = loan.reference)))
+        FROM loans_loan loan WHERE reference = %s""",
+        [reference],
+    )
+    return rows[0][0] if rows else None

@@ -3,13 +3,11 @@
 import time
 from datetime import datetime, timedelta
 
-from django.db import connection
+from orchestration.fetching import fetch
 
 
 def now() -> datetime:
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT clock_timestamp()")
-        return cursor.fetchone()[0]
+    return fetch("SELECT clock_timestamp()")[0][0]
 
 
 def after(moment: datetime, seconds: float) -> datetime:

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any
 
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
@@ -17,6 +17,7 @@ from orchestration.effects.signatures import as_detail, as_receipt, storable, to
 from orchestration.effects.traffic import Ticket
 from orchestration.effects.values import EffectMisused
 from orchestration.failures import Denied, Invalid, Stale
+from orchestration.fetching import fetch
 from orchestration.models.operations import (
     IN_DOUBT,
     SETTLED,
@@ -270,5 +271,4 @@ def _by_key(key: str, *, locked: bool) -> QuerySet[Operation]:
 
 def _lock_key(key: str) -> None:
     """Two runs that meet at a new key have no row to queue on yet."""
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", [key])
+    fetch("SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", [key])

@@ -3,6 +3,8 @@ from typing import Any
 
 from django.db import connections, models
 
+from orchestration.fetching import fetch
+
 
 class SavedOften(models.Model):
     """Saves as any model does, but without the query compiler, which costs more than the write."""
@@ -47,6 +49,4 @@ def _update(table: str, fields: Sequence[Any], key: Any) -> str:
 def _execute(using: str, sql: str, fields: Sequence[Any], values: Sequence[Any]) -> list[Any]:
     connection = connections[using]
     stored = [f.get_db_prep_save(v, connection) for f, v in zip(fields, values, strict=True)]
-    with connection.cursor() as cursor:
-        cursor.execute(sql, stored)
-        return cursor.fetchall()
+    return fetch(sql, stored, using)
