@@ -138,6 +138,20 @@ def _light_in_weight(match: Match) -> list[Token] | None:
     return match.into("PLAIN") if noun.word == "light" and not noun.ending else None
 
 
+@grammar.rule("(?<=WANT|AND) NOUN (?=QUALITY|HINT|BRAND|NOUN)")
+def _shortened_dual(match: Match) -> list[Token] | None:
+    """ "كاميرتي ويب" are two webcams: "my camera" would take an adjective with the article."""
+    (noun,) = match.tokens
+    dual = noun.ending == "mine" and match.following and not match.following.definite
+    return [replace(noun, ending="two")] if dual else None
+
+
+@grammar.rule("(?<=NOUN|BRAND) PLAIN")
+def _part_of_it(match: Match) -> list[Token] | None:
+    """An everyday word may name another thing after an item: "an iPad cover"."""
+    return match.into("WORD") if match.tokens[0].word in ("cover", "remote", "label") else None
+
+
 @grammar.rule("NOT (BRAND|QUALITY) NOUN")
 def _non(match: Match) -> list[Token] | None:
     """ "a non-Apple tablet"."""

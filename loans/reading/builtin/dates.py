@@ -111,6 +111,9 @@ def _travel(match: Match) -> list[Token]:
 def _next_day(match: Match) -> list[Token] | None:
     if match.value("SPAN") not in (None, "day"):
         return None
+    if match.tokens[0].ending == "two":
+        # "اليومين اللي بعده" may or may not include the day that they follow.
+        return match.into("OPEN")
     return match.into("DATE", Day(offset=1, from_start=True))
 
 
@@ -307,8 +310,6 @@ def _length(match: Match) -> list[Token] | None:
 
 
 def _length_of(count: float, unit: str) -> Length:
-    if unit == "hour" and count >= 24:
-        return Length() if count % 24 else Length(days=int(count) // 24)
     if unit in _MINUTES:
         return Length(minutes=round(count * _MINUTES[unit]))
     if unit in _DAYS and count == int(count):
@@ -384,7 +385,7 @@ def _days_from_now(match: Match) -> list[Token] | None:
     a_week_from = match.tokens[0].word == "a" and length.days == 7
     if not (leading or a_week_from or match.tokens[-1].word == "now"):
         return None
-    if not length.days:
+    if not length.days or match.tokens[0].word in ("within", "خلال"):
         return match.into("VAGUE")
     offset = length.days + (match.value("OFFSET") or 0)
     return match.into("DATE", Day(offset=offset, from_start=match.has("AFTER", "LATER")))
@@ -530,6 +531,13 @@ def _day_of_a_named_month(match: Match) -> list[Token] | None:
     if day.day is None or day.month:
         return None
     return match.into("DATE", replace(day, months_on=match.value("MONTHSPAN")))
+
+
+@grammar.rule("WEEKDAY")
+def _weekdays(match: Match) -> list[Token] | None:
+    """ "on Wednesdays"; and "جمعتين" is two weeks."""
+    tag = {"many": "RECURRING", "two": "OPEN"}.get(match.tokens[0].ending)
+    return match.into(tag) if tag else None
 
 
 @grammar.rule("(THIS|NEXT)* WEEKDAY (AFTERNEXT|NEXT (?!WEEKDAY)|THIS (?!WEEKDAY|HALF))?")

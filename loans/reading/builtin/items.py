@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from itertools import pairwise
 
+from loans.reading.builtin.accessories import check_accessories
 from loans.reading.builtin.clauses import TEMPORAL, THINGS
 from loans.reading.builtin.index import Index
 from loans.reading.builtin.lexicon import Term, lexicon
@@ -10,7 +11,7 @@ from loans.reading.builtin.matching import head_of, is_one_kind, match, prefer
 from loans.reading.builtin.mentions import Mention, find_mentions
 from loans.reading.builtin.quantities import settle_quantities
 from loans.reading.builtin.spelling import is_arabic
-from loans.reading.builtin.stories import is_only_told_of
+from loans.reading.builtin.stories import is_only_told_of, is_told_of_in_passing
 from loans.reading.builtin.strays import unknown_things
 from loans.reading.builtin.tokens import Token, quote, tag_at
 from loans.reading.builtin.uses import by_use
@@ -30,6 +31,7 @@ class Items:
 
 def read_items(text: str, tokens: list[Token], index: Index) -> Items:
     mentions = find_mentions(text, tokens, index)
+    check_accessories(tokens, mentions, index)
     wanted = _combine(tokens, _asked_for(text, tokens, mentions, index), index)
     refused = _apply_refusals(mentions, wanted, index)
     found = Items(refused={index.catalogue.listings[at].name for at in refused})
@@ -39,6 +41,9 @@ def read_items(text: str, tokens: list[Token], index: Index) -> Items:
     for mention in wanted:
         mention.doubtful |= _is_hedged(tokens, mention)
         mention.doubtful |= len(wanted) > 1 and is_only_told_of(tokens, mention.tokens[0])
+        mention.doubtful |= mention is not wanted[0] and is_told_of_in_passing(
+            tokens, mention.first, mention.after
+        )
         _add(
             found,
             mention,
@@ -135,7 +140,7 @@ def _perhaps_wanted(
             mention.counted
             or mention.has("TAG")
             or (
-                mention.zone == "aside"
+                (mention.zone == "aside" or tag_at(tokens, mention.first - 2) == "AND")
                 and not mention.definite
                 and is_arabic(mention.tokens[0].word)
             )

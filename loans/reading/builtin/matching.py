@@ -45,7 +45,8 @@ def match(index: Index, phrase: Sequence[Token], purpose: Sequence[Token] = ()) 
             fits = _narrowed(index, fits, {"audio", "power"}.intersection(_features(phrase)))
         for other in served:
             # A charger for a laptop will not do for a phone; a tripod that names nothing will.
-            certain = len(kinds) == 1 or (kind == kinds[0] and other in _HOSTS)
+            likeliest = kind == kinds[0] and (kind != "tripod" or other == "phone")
+            certain = len(kinds) == 1 or (likeliest and other in _HOSTS)
             universal = not particular and (certain or other == "camera")
             fits = fits & index.having(other) or (
                 fits - index.having("~serves") if universal else set()

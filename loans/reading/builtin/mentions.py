@@ -57,8 +57,6 @@ def find_mentions(text: str, tokens: list[Token], index: Index) -> list[Mention]
         after = _phrase_end(tokens, position, index)
         mention = Mention(tokens[position:after], position, after)
         _resolve(text, tokens, mention, index)
-        if mentions:
-            _fit_to_its_owner(tokens, mention, mentions[-1], index)
         _count(tokens, mention, mentions[-1].after if mentions else 0, index)
         _promote_name(tokens, mention, mentions, index)
         if mentions and mentions[-1].after == position and not mention.has("TAG"):
@@ -67,15 +65,6 @@ def find_mentions(text: str, tokens: list[Token], index: Index) -> list[Mention]
         mentions.append(mention)
         position = mention.after
     return mentions
-
-
-def _fit_to_its_owner(tokens: list[Token], part: Mention, owner: Mention, index: Index) -> None:
-    """A laptop's charger will not do for "a camera and its charger"."""
-    head, host = head_of(part.tokens), head_of(owner.tokens)
-    if not (head and host and "charger" in head.value.kinds):
-        return
-    if head.ending == "its" or tokens[part.first - 1].word in ("its", "their"):
-        part.fits &= match(index, [head, host] if is_arabic(head.word) else [host, head])
 
 
 def _promote_name(
@@ -153,9 +142,11 @@ def _resolve(text: str, tokens: list[Token], mention: Mention, index: Index) -> 
                 clause = list(takewhile(lambda token: token.tag not in BREAKS, rest))
                 mention.fits = by_title_words(clause, index)
         else:
-            fits = match(index, mention.tokens, _purpose(text, tokens, mention))
+            purpose = _purpose(text, tokens, mention)
+            fits = match(index, mention.tokens, purpose)
             mention.fits = prefer(index, fits, _sorts_named(_explanation(tokens, mention)))
             mention.doubtful = _has_strange_neighbour(tokens, mention)
+            mention.doubtful |= _lacks_the_sort(mention, purpose, index)
         mention.doubtful |= _is_too_broad(mention.fits, index)
 
 
@@ -217,6 +208,15 @@ def _sorts_named(tokens: list[Token]) -> list[str]:
     ]
 
 
+def _lacks_the_sort(mention: Mention, purpose: list[Token], index: Index) -> bool:
+    """ "a tablet for drawing", at a desk that has no drawing tablet."""
+    return not mention.has("BRAND", "QUALITY") and any(
+        mention.fits.isdisjoint(index.having(feature))
+        for use in [token.value for token in purpose if token.tag == "USE"][:1]
+        for feature in use.features & lexicon().special.get(use.kinds[0], set())
+    )
+
+
 def _is_too_broad(fits: set[int], index: Index) -> bool:
     return len(fits) > 1 and any(fits == index.of_kind(kind) for kind in lexicon().assorted)
 
@@ -230,7 +230,9 @@ def _has_strange_neighbour(tokens: list[Token], mention: Mention) -> bool:
     opening = tag_at(tokens, mention.first - 2) in {"AN", "NUM", "THE", "WANT", "AND", *BREAKS}
     if tag_at(tokens, mention.first - 1) == "WORD" and opening:
         before = tokens[mention.first - 1]
-        neighbours += [] if is_arabic(before.word) else [before]
+        # In "غطاء آيباد" the unlisted word is the thing itself.
+        governs = tag_at(tokens, mention.first - 2) in ("WANT", "NUM", "AND")
+        neighbours += [before] if governs or not is_arabic(before.word) else []
     return any(not looks_like_a_verb(token.word) for token in neighbours)
 
 
@@ -273,7 +275,8 @@ def _count(tokens: list[Token], mention: Mention, floor: int, index: Index) -> N
     inflected = last if last.word == "kit" or not nouns else head or nouns[0]
     # "a load of laptops" is not one laptop.
     heap = tag == "AN" and [t.tag for t in tokens[position + 1 : position + 3]] == ["WORD", "OF"]
-    plural = inflected.ending == "many" and (tag != "AN" or heap)
+    many = inflected.ending == "many" or (head and mention.tokens[0].word in ("اجهزه", "اطقم"))
+    plural = many and (tag != "AN" or heap)
     mention.uncounted = mention.count is None and bool(
         plural or (tag == "FEW" and _is_several(tokens[position]))
     )

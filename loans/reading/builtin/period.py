@@ -8,13 +8,13 @@ from babel.core import Locale, get_global
 
 from loans.reading.builtin.days import Day
 from loans.reading.builtin.hours import read_hours
+from loans.reading.builtin.leftovers import moving_the_end, moving_the_start
 from loans.reading.builtin.points import Point, points
 from loans.reading.builtin.spelling import is_arabic
 from loans.reading.builtin.tokens import Token, quote, tag_at
 from loans.reading.schema import Question, Reading, Topic
 
 _MONDAY, _SATURDAY, _SUNDAY = 0, 5, 6
-_WHEN = ("when", "once", "whenever", "لما", "عندما", "حينما")
 
 
 @dataclass
@@ -106,6 +106,7 @@ def _ends(
     _refuse_doubt(tokens, dates)
     if not dates:
         return None, None
+    _check_refused_days(tokens, dates[0], now.date())
     if len(dates) == 1:
         (only,) = dates
         answers_end = not only.role and "end" in earlier.ask and "start" not in earlier.ask
@@ -166,11 +167,14 @@ def _is_chatter(point: Point) -> bool:
 
 def _refuse_doubt(tokens: list[Token], dates: list[Point]) -> None:
     """Raises for "Monday or Tuesday", "every Friday", "around the 5th" and stray date words."""
+    if dates and (words := moving_the_start(tokens)):
+        raise _Unclear("unclear_date", words)
     for point in dates:
         before = point.index - 1
         while tag_at(tokens, before) in ("ON", "THE", "SPAN", "DATED", "MAYBE"):
             before -= 1
-        alternative = tag_at(tokens, before) == "OR" and point is not dates[0]
+        perhaps = any(t.tag == "MAYBE" or t.word == "يمكن" for t in tokens[before : point.index])
+        alternative = (tag_at(tokens, before) == "OR" or perhaps) and point is not dates[0]
         # "each Monday" recurs; "one each on Monday" does not.
         on = tag_at(tokens, before + 1) == "ON" or not point.day.is_weekday
         inexact = tag_at(tokens, before) in ("VAGUE", "AFTER", "BEFORE", "" if on else "EACH")
@@ -199,6 +203,14 @@ def _refuse_doubt(tokens: list[Token], dates: list[Point]) -> None:
             raise _Unclear("unclear_date", [token])
         if token.tag == "MONTHSPAN" and all(point.day.is_weekday for point in dates):
             raise _Unclear("unclear_date", [token])
+
+
+def _check_refused_days(tokens: list[Token], first: Point, today: date) -> None:
+    """Raises if "not this Thursday, the Thursday after" comes out as the day that it refuses."""
+    for before, token in pairwise(tokens[: first.index]):
+        refused = before.tag == "NOT" and token.tag == "DATE"
+        if refused and token.value.dates(today) == first.day.dates(today):
+            raise _Unclear("unclear_date", [before, first.token])
 
 
 def _in_named_week(tokens: list[Token], dates: list[Point], now: datetime) -> list[Point]:
@@ -289,7 +301,8 @@ def _check_later_days(
     tokens: list[Token], first: Point, dates: list[Point], period: Period, today: date
 ) -> None:
     """Raises if the text goes on to a day soon after the only one: it may be the loan's last."""
-    if not period.end or any(token.tag in ("SAMEDAY", "TIME") for token in tokens):
+    ends_that_day = any(point.role == "end" for point in points(tokens, "TIME"))
+    if not period.end or ends_that_day or any(token.tag == "SAMEDAY" for token in tokens):
         return
     for point in dates:
         days = point.day.dates(today, period.end) if point.index > first.index else []
@@ -311,7 +324,7 @@ def _implied_end(
         return earlier.end_date if earlier.end_date >= period.start else None
     if any(question.data.get("ranged") for question in earlier.questions):
         return None
-    if any(_leaves_it_open(tokens, index) for index in range(len(tokens))):
+    if moving_the_end(tokens) or any(_leaves_it_open(tokens, at) for at in range(len(tokens))):
         return None
     ends_that_day = any(point.role in ("end", "by") for point in points(tokens, "TIME")) or any(
         token.tag == "SAMEDAY" or (token.tag == "LENGTH" and token.value.minutes)
@@ -332,11 +345,6 @@ def _leaves_it_open(tokens: list[Token], index: int) -> bool:
         return tag_at(tokens, index + 1) in ("WEEKSPAN", "MONTHSPAN", "MONTH", "NUM", "OPEN")
     if token.tag == "SPAN" and token.value in ("week", "month", "fortnight"):
         return tag_at(tokens, index - 1) in ("WHOLE", "THE", "FOR", "DURING")
-    if token.tag == "RETURN":
-        # "I will return it when I am done."
-        rest = tokens[index + 1 : index + 4]
-        later = any(other.tag == "AFTER" or other.word in _WHEN for other in rest)
-        return later and not any(other.tag in ("TIME", "HALF", "SAMEDAY") for other in tokens)
     if token.tag == "DURING":
         return tag_at(tokens, index + 1) not in ("LENGTH", "FROM", "SAMEDAY", "DATED")
     return token.tag == "OPEN" and token.zone != "signature"

@@ -7,7 +7,20 @@ from loans.reading.builtin.days import Day
 from loans.reading.builtin.tokens import Token, tag_at
 
 # Words that may stand between "from" or "until" and the date that they govern.
-_BETWEEN = {"ON", "THE", "SPAN", "AT", "DATED", "HALF", "THIS", "IN", "BI", "WHOLE", "WEEKSPAN"}
+_BETWEEN = {
+    "ON",
+    "THE",
+    "SPAN",
+    "AT",
+    "DATED",
+    "HALF",
+    "THIS",
+    "IN",
+    "BI",
+    "WHOLE",
+    "WEEKSPAN",
+    "SAMEDAY",
+}
 _ROLES = {"FROM": "start", "STARTING": "start", "UNTIL": "end", "BY": "by", "BEFORE": "by"}
 
 

@@ -9,7 +9,8 @@ from loans.reading.builtin.tokens import Token, tag_at
 
 _PRONOUNS = ("one", "both", "single", "واحد", "واحده", "وحده")
 _FURTHER = ("another", "a spare", "a second", "an extra", "اخري", "اخر")
-_AFTER_A_FURTHER_ONE = ("STOP", "COMMA", "DATE", "ON", "FROM", "BECAUSE", "IF", "NUM")
+_AFTER_A_FURTHER_ONE = ("STOP", "COMMA", "DATE", "DATED", "ON", "FROM", "BECAUSE", "IF", "NUM")
+_BY_SO_MANY = ("more", "extra", "fewer", "less", "اقل", "زياده")
 _NOT_EQUIPMENT = ("EVENT", "COURSE", "PLACE")
 _PADDING = ("COMMA", "DASH", "PLAIN", "ONLY", "SUBJECT", "WANT", "PLEASE", "BUT")
 
@@ -36,6 +37,8 @@ def settle_quantities(
             tokens, at + 1
         ) in ("PIECE", "TIMES")
         marked |= tag_at(tokens, at + 1) == "PAIR" and _comes_in_pairs(item)
+        # "two fewer" is no new total.
+        marked &= not any(other.word in _BY_SO_MANY for other in tokens[at + 1 : at + 2])
         # "We are interviewing two alumni."
         told = tag_at(tokens, at - 1) == "WORD" and tag_at(tokens, at + 1) in ("WORD", "PLAIN")
         aside = token.zone == "aside" and tag_at(tokens, at + 1) not in ("COMMA", "STOP")
@@ -110,6 +113,19 @@ def _share_out(tokens: list[Token], wanted: list[Mention]) -> None:
             _set(mention, people)
         elif others and _goes_with_each(tokens, mention):
             _set(mention, others)
+        elif mention.count is None and _is_for_several(mention, after, people):
+            mention.uncounted = True
+
+
+def _is_for_several(mention: Mention, after: list[str], people: int | None) -> bool:
+    """ "A laptop for me and my colleague" and "لابتوب لعشرة طلاب": one to share, or one each?"""
+    rest = after[1:] if after[:1] in (["FOR"], ["LI"]) else after
+    head = head_of(mention.tokens)
+    personal = head is not None and head.value.kinds[0] in lexicon().personal
+    crowd = rest[:1] == ["NUM"] or (rest[:1] == ["PEOPLE"] and (people or 0) > 1)
+    if personal and crowd and rest != after and not mention.counted:
+        return True
+    return rest[:2] == ["ME", "AND"] and rest[2:3] in (["MY"], ["LI"], ["PEOPLE"], ["WORD"])
 
 
 def _goes_with_each(tokens: list[Token], mention: Mention) -> bool:
@@ -141,13 +157,14 @@ def _one_more(tokens: list[Token], wanted: list[Mention]) -> None:
     """ "A laptop for me and one for my colleague", "a camera and a spare"."""
     for at, token in enumerate(tokens):
         following = at + 1 + (tag_at(tokens, at + 1) == "MORE")
-        further = following > at + 1 or token.word in _FURTHER
+        lead = tag_at(tokens, at - 1)
+        further = following > at + 1 or token.word in _FURTHER or lead == "ALSO"
         ends = ("FOR", "LI", *(_AFTER_A_FURTHER_ONE if further else ()))
         if (
             token.word in (*_PRONOUNS, *_FURTHER)
-            and tag_at(tokens, at - 1) == "AND"
+            and lead in ("AND", "ALSO")
             and tag_at(tokens, following) in ends
         ):
             for item in [mention for mention in wanted if mention.first < at][-1:]:
-                if (item.count or 1) == 1:
-                    _set(item, 2)
+                if further or (item.count or 1) == 1:
+                    _set(item, (item.count or 1) + 1)

@@ -152,6 +152,9 @@ def looks_like_a_verb(word: str) -> bool:
     if re.fullmatch("...+ات|ا.[^ت]ا.", word):
         # Plurals: "نفاخات", "أقلام".
         return False
+    if re.fullmatch("[هح]ا...|...+ول(ي|نا)", word):
+        # The colloquial future, and a request "for me": "هاخد", "تأمنولي".
+        return True
     if word.endswith(("يه", "ي")) or (word[0] == "ت" and word[3:4] == "ي"):
         return len(word) < 5
     prefixed = word[0] in "ينت" or word[:2] in ("سا", "سن", "هن", "حن")

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from loans.reading.builtin.clauses import BREAKS, TEMPORAL, THINGS
+from loans.reading.builtin.spelling import is_arabic
 from loans.reading.builtin.tokens import Token, tag_at
 
 _ASKING = {"WANT", "WANTED", "PLEASE", "ALSO", "CORRECT", "MAYBE", "ONLY", "NUM", "AN", *TEMPORAL}
@@ -29,6 +30,16 @@ def is_only_told_of(tokens: list[Token], thing: Token) -> bool:
         for clause in _clauses(tokens)
         if clause[0].tag not in ("AND", "WITH", "OR")
     )
+
+
+def is_told_of_in_passing(tokens: list[Token], first: int, after: int) -> bool:
+    """Arabic needs no new clause for "واللابتوب عندي" or "وزميلي بيجيب لابتوب"."""
+    before = tokens[first - 1]
+    if before.tag == "WORD" and is_arabic(before.word):
+        return True
+    after += tag_at(tokens, after) == "PLACE"
+    said = tag_at(tokens, after) == "HAVE" or any(t.word == "موجود" for t in tokens[after:][:1])
+    return said and is_arabic(tokens[after].word) and tag_at(tokens, after + 1) in {*BREAKS, "HAVE"}
 
 
 def _refers_back(token: Token) -> bool:

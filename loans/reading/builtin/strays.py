@@ -22,7 +22,7 @@ def _listed_as_no_thing(tokens: list[Token], wanted: list[Mention]) -> list[list
     for first in (item.after + 1 for item in wanted if tag_at(tokens, item.after) == "AND"):
         counted = tag_at(tokens, first) in _COUNTS
         # "ولاصق" only seems to begin with "and for".
-        prefixed = tag_at(tokens, first) == "LI" and tag_at(tokens, first + 1) == "WORD"
+        prefixed = tag_at(tokens, first) in ("LI", "BI") and tag_at(tokens, first + 1) == "WORD"
         at = first + (counted or prefixed)
         tag = tag_at(tokens, at)
         named = tag == "HINT" or (counted and tag == "PLAIN") or prefixed
@@ -64,8 +64,10 @@ def _unlisted(
             "PLACE",
             "PEOPLE",
         )
+        # A verb would need more after it than a date: "كاميرا وأنبوب يوم الخميس".
+        listed = phrase[0].word in ("a", "an") or tag_at(tokens, first - 1) in _JOINS
         surely_a_noun = text[head.end - 1] == "ة" or (
-            phrase[0].word in ("a", "an") and tag_at(tokens, after) in AFTER_AN_ITEM
+            listed and tag_at(tokens, after) in AFTER_AN_ITEM
         )
         if (
             (surely_a_noun or not looks_like_a_verb(head.word))
@@ -92,6 +94,10 @@ def _is_listed(
     if tokens[first].zone == "purpose":
         return False
     if lead in _JOINS and (counted or first - 1 in ends or tag_at(tokens, first - 2) == "AND"):
+        return True
+    # "on Thursday, and bunting"
+    added = lead == "ALSO" or (lead == "AND" and tag_at(tokens, first - 2) in {"DATE", *BREAKS})
+    if added and tag_at(tokens, after) in {*BREAKS, "ALSO", "PLEASE"}:
         return True
     if lead == "WANT" and (counted or not ends):
         return True

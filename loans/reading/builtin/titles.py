@@ -6,6 +6,7 @@ from functools import lru_cache
 from itertools import takewhile
 
 from loans.reading.builtin import numbers
+from loans.reading.builtin.directions import directions
 from loans.reading.builtin.lexicon import lexicon
 from loans.reading.builtin.spelling import forms, is_arabic, split, squash
 from loans.reading.builtin.tagging import is_measure, tag
@@ -52,7 +53,7 @@ def read_title(name: str, title: str, manufacturer: str, category: str) -> Title
     features.update(*(sort.value.features for sort in sorts))
     compounds = [token.word for token in label if token.tag == "NOUN" and " " in token.word]
     features.update(*map(lexicon().features_within, compounds))
-    features |= _implied(kinds, features)
+    features |= _implied(kinds, features) | directions(label)
     codes = _codes(name, title, manufacturer)
     if head or not kinds:
         codes |= {squash(title), squash(title).removeprefix(squash(manufacturer))} - {""}

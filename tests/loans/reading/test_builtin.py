@@ -25,8 +25,8 @@ def test_the_requests_that_it_was_tuned_on_stay_read():
             verdicts[verdict := judge(reading, line.expect, line.ask)] += 1
             missed += [] if verdict == "right" else [(verdict, line.id)]
     assert verdicts.total() > 1000
-    assert verdicts["wrong"] <= 3, missed
-    assert verdicts["asked"] <= 30, missed
+    assert verdicts["wrong"] <= 1, missed
+    assert verdicts["asked"] <= 34, missed
 
 
 @pytest.mark.parametrize(
@@ -55,6 +55,25 @@ def test_the_requests_that_it_was_tuned_on_stay_read():
         ("a laptop from Tuesday for 2-3 days", "end"),
         ("a laptop on Tuesday, I'll return it when I'm done", "end"),
         ("أحتاج لابتوب الثلاثاء ويضل معي للخميس", "end"),
+        ("a VGA to HDMI adapter tomorrow", "items"),
+        ("a charger for my phone tomorrow", "items"),
+        ("an iPad cover tomorrow", "items"),
+        ("أحتاج غطاء آيباد بكرة", "items"),
+        ("أحتاج حامل للبروجكتر بكرة", "items"),
+        ("أحتاج أجهزة لابتوب بكرة", "items"),
+        ("أحتاج لابتوب لعشرة طلاب بكرة", "items"),
+        ("أحتاج كاميرا وأنبوب يوم الخميس", "items"),
+        ("أحتاج كليكر الخميس وزميلي بيجيب لابتوب", "items"),
+        ("5 laptops on Thursday, actually two fewer", "items"),
+        ("a laptop on Wednesdays", "start"),
+        ("a laptop on 3 March next year", "start"),
+        ("a laptop on Thursday at 10am or 11am", "start"),
+        ("لابتوب يوم ١٥ تشرين", "start"),
+        ("لابتوب الأربعاء لا الخميس", "start"),
+        ("لابتوب مو هالخميس، الخميس اللي بعده", "start"),
+        ("a laptop for 48 hours from Tuesday", "end"),
+        ("لابتوب الثلاثاء وباقي الأسبوع", "end"),
+        ("لابتوب الأربعاء لما يتصلح جهازي", "end"),
     ],
 )
 def test_what_is_doubtful_is_asked_and_not_guessed(text, topic):
@@ -77,10 +96,28 @@ def test_what_is_doubtful_is_asked_and_not_guessed(text, topic):
         ("I'm away until Tuesday, so a laptop on Wednesday please", 1, (10, 10)),
         ("The projector worked well. Can I have a laptop on Tuesday?", 1, (9, 9)),
         ("لابتوب لليوم التدريبي يوم الثلاثاء", 1, (9, 9)),
+        ("3 laptops on Tuesday, plus one more", 4, (9, 9)),
+        ("أحتاج لابتوبي ديل يوم الثلاثاء", 2, (9, 9)),
+        ("لابتوب من الأربعاء لنهاية الدوام يوم الخميس", 1, (10, 11)),
     ],
 )
 def test_words_that_only_look_like_counts_or_dates(text, count, days):
     assert gist(read(text)) == ({LAPTOP: count}, days)
+
+
+@pytest.mark.parametrize(
+    ("text", "days", "hours"),
+    [
+        ("a laptop on Tuesday for my 9am class", (9, 9), [None, None]),
+        ("a laptop for 48 hours from Tuesday 10am", (9, 11), [10, 10]),
+        ("a laptop on Tuesday until 8", (9, 9), [None, 20]),
+        ("لابتوب مساء الخميس من ٧ إلى ٩", (11, 11), [19, 21]),
+    ],
+)
+def test_times_of_day(text, days, hours):
+    reading = read(text)
+    assert gist(reading) == ({LAPTOP: 1}, days)
+    assert [moment and moment.hour for moment in (reading.start_time, reading.end_time)] == hours
 
 
 @pytest.mark.parametrize(
