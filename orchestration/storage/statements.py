@@ -25,6 +25,7 @@ _SESSION = """
 class Statement:
     def __init__(self, text: str) -> None:
         self.text = text
+        self._for_django = text.replace("%", "%%").replace("$1", "%(it)s")
         self.name = f"orchestration_{blake2b(text.encode(), digest_size=8).hexdigest()}".encode()
 
     def __call__(self, argument: Any) -> Any:
@@ -36,12 +37,12 @@ class Statement:
         raw = database.connection
         # Making a cursor, with its table of adapters, takes as long as using one.
         if (cursor := vars(raw).get("orchestration_cursor")) is None:
-            cursor = raw.orchestration_cursor = psycopg.RawCursor(raw)
+            cursor = raw.orchestration_cursor = psycopg.Cursor(raw)
         wrap = database.make_debug_cursor if database.queries_logged else database.make_cursor
         # Django switches preparing off by default, and planning these costs more than a run.
         threshold, raw.prepare_threshold = raw.prepare_threshold, 0
         try:
-            wrap(cursor).execute(self.text, [orjson.dumps(argument).decode()])
+            wrap(cursor).execute(self._for_django, {"it": orjson.dumps(argument).decode()})
             return _value(cursor.pgresult)
         finally:
             raw.prepare_threshold = threshold

@@ -44,6 +44,11 @@ def test_a_start_joins_the_callers_transaction(database, tally):
         undone.result(0)
 
 
+def test_a_start_is_one_query(database, tally, django_assert_num_queries):
+    with django_assert_num_queries(1):
+        worker_flows.quick.start((tally, "100%"))
+
+
 def test_the_same_key_gives_the_same_run(database, tally):
     first = worker_flows.quick.start((tally, "a"), key="k")
     with pytest.raises(TimeoutError):
