@@ -112,7 +112,6 @@ DATABASES: dict[str, dict[str, Any]] = {
             "application_name": f"lendwright-{os.getpid()}",
             "options": _session,
             "server_side_binding": True,
-            "prepare_threshold": 2,
             "pool": {
                 "min_size": 1,
                 "max_size": 24 + CONFIG.orm_threads,

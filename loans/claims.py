@@ -4,17 +4,17 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
 
-from django.db import connection
-
 from loans.availability import Period
 from loans.booking.intents import LEDGER
 from loans.models import Booking, Claim, Loan
 from loans.states import BOOKED, IN_FLIGHT
+from orchestration.fetching import fetch
 
 _INSERT = """
     INSERT INTO loans_claim (loan_id, unit_id, period)
     SELECT %s, unit_id, tstzrange(starts_at, ends_at)
     FROM unnest(%s::bigint[], %s::timestamptz[], %s::timestamptz[]) _ (unit_id, starts_at, ends_at)
+    RETURNING 1
 """
 
 
@@ -48,8 +48,7 @@ def claim(loan: Loan, bookings: Sequence[Booking]) -> None:
             add(booking.unit_ids, booking.starts_at, booking.ends_at, booking.turnaround)
     rows = [(unit, *span) for unit, wanted in sorted(periods.items()) for span in merged(wanted)]
     if rows:
-        with connection.cursor() as cursor:
-            cursor.execute(_INSERT, [loan.pk, *map(list, zip(*rows, strict=True))])
+        fetch(_INSERT, [loan.pk, *map(list, zip(*rows, strict=True))])
 
 
 def merged(periods: Iterable[Period]) -> list[Period]:

@@ -1,4 +1,4 @@
-"""Running a statement that is run again and again, on Django's connection."""
+"""Running a statement that is run again and again, prepared, on Django's connection."""
 
 import sys
 from collections.abc import Sequence
@@ -28,6 +28,10 @@ def fetch(sql: str, values: Sequence[Any] = (), using: str = DEFAULT_DB_ALIAS) -
             cursors.clear()
         cursor = cursors[sql] = Cursor(raw)
     wrap = database.make_debug_cursor if database.queries_logged else database.make_cursor
-    # psycopg tells a repeated statement by its identity.
-    wrap(cursor).execute(sys.intern(sql), values)
+    threshold, raw.prepare_threshold = raw.prepare_threshold, 0
+    try:
+        # psycopg tells a repeated statement by its identity.
+        wrap(cursor).execute(sys.intern(sql), values)
+    finally:
+        raw.prepare_threshold = threshold
     return cursor.fetchall()

@@ -50,10 +50,20 @@ class AnyOf(Lookup):
         return f"{field} = ANY((SELECT {values}::{array})::{array})", [*before, *after]
 
 
+def _written(parameter: Any) -> str:
+    if isinstance(parameter, _Slot):
+        return "%s"
+    operations: Any = connection.ops
+    return operations.compose_sql("%s", [parameter]).replace("%", "%%")
+
+
 class _Statement:
     def __init__(self, queryset: QuerySet[Any, Any]) -> None:
         self.compiler: Any = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
-        self.sql, self.parameters = self.compiler.as_sql()
+        sql, parameters = self.compiler.as_sql()
+        # Constants are written in, or the plan that is kept could use no partial index.
+        self.sql = sql.replace("%%", "%%%%") % tuple(map(_written, parameters))
+        self.positions = [each.position for each in parameters if isinstance(each, _Slot)]
         self.locks = queryset.query.select_for_update
         self.converters = self.compiler.get_converters([each[0] for each in self.compiler.select])
         shape = queryset._iterable_class
@@ -66,7 +76,7 @@ class _Statement:
     def run(self, values: Sequence[Any]) -> list[Any]:
         if self.locks and not connection.in_atomic_block:
             raise TransactionManagementError("Rows can be locked only inside a transaction.")
-        bound = [values[p.position] if isinstance(p, _Slot) else p for p in self.parameters]
+        bound = [values[position] for position in self.positions]
         rows: Iterable[Sequence[Any]] = fetch(self.sql, bound)
         if self.converters:
             rows = self.compiler.apply_converters(rows, self.converters)
