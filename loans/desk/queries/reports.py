@@ -50,9 +50,9 @@ class Report:
 
 
 def _fetch(sql: str, **values: Any) -> list[Row]:
-    """With its values written in: a plan made for any period is four times slower on a month."""
+    """Not prepared: a plan made for any period is four times slower on a month."""
     with connection.cursor() as cursor:
-        cursor.execute(connection.ops.compose_sql(sql, values))
+        cursor.execute(sql, values)
         return cursor.fetchall()
 
 
