@@ -112,6 +112,8 @@ def swap(actor: Person, reference: str, old_tag: str, new_tag: str | None = None
     was_out = loan.custodies.filter(unit=old, back_at=None).update(
         back_at=timezone.now(), exchanged=True
     )
+    if not was_out and loan.ends_at and loan.ends_at <= timezone.now():
+        raise Conflict(_("This loan's period has ended."))
     new = _swap(actor, loan, old, new, now=bool(was_out))
     if was_out:
         Custody.objects.create(unit=new, loan=loan, holder_id=loan.borrower_id, due_at=loan.ends_at)
@@ -250,7 +252,9 @@ def _usable(loan: Loan) -> QuerySet[Unit]:
     """On the shelf now, and wanted by nobody else before this loan ends."""
     assert loan.ends_at
     now = timezone.now()
-    free = free_units(now, max(now, loan.ends_at), for_loan=loan, rules=DeskRules())
+    # An overdue loan has no end to judge by, so it yields to whoever may already collect.
+    until = loan.ends_at if loan.ends_at > now else now + EARLY_PICK_UP
+    free = free_units(now, until, for_loan=loan, rules=DeskRules())
     return free.exclude(pk__in=Custody.objects.filter(back_at=None).values("unit"))
 
 

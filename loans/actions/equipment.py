@@ -26,18 +26,31 @@ from loans.rules import period_problems
 from loans.tags import MAX_POOL, PREFIX, fresh_tags
 from loans.threats import warn_desk
 from orchestration.audit import record
+from orchestration.models import AuditEntry
 from orchestration.refusals import Conflict
 
 MAX_TAG = 100
+UNITS_ADDED = "desk.units_added"
 
 
 @transaction.atomic
 def add_units(
-    actor: Person, model_id: int, *, tags: Sequence[str] = (), quantity: int = 0, location: str = ""
+    actor: Person,
+    model_id: int,
+    *,
+    tags: Sequence[str] = (),
+    quantity: int = 0,
+    location: str = "",
+    once: str = "",
 ) -> list[Unit]:
-    """One unit for each tag, and `quantity` more that are given tags."""
+    """One unit for each tag, and `quantity` more that are given tags.
+
+    A second call with the same `once` adds nothing.
+    """
     require_desk(actor)
     model = _locked_model(model_id)
+    if once and AuditEntry.objects.filter(code=UNITS_ADDED, data__once=once).exists():
+        return []
     if not 0 < len(tags) + quantity <= MAX_POOL:
         message = _("Give tags or a quantity, for up to %(limit)d units.") % {"limit": MAX_POOL}
         raise ValidationError({"tags": message})
@@ -45,7 +58,7 @@ def add_units(
         message = _("A tag has at most %(limit)d characters.") % {"limit": MAX_TAG}
         raise ValidationError({"tags": message})
     units = _create_units(model, tags, quantity, location)
-    record("desk.units_added", actor=actor, manual=True, name=str(model), count=len(units))
+    record(UNITS_ADDED, actor=actor, manual=True, name=str(model), count=len(units), once=once)
     return units
 
 
@@ -172,7 +185,7 @@ def _is_spoken_for(now: datetime) -> Any:
 
 
 def _locked_model(model_id: int) -> EquipmentModel:
-    for model in lock_models([model_id]):
+    for model in lock_models([get_object_or_404(EquipmentModel, pk=model_id).pk]):
         return model
     raise Http404
 

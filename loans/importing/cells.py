@@ -6,7 +6,9 @@ from collections.abc import Iterable
 from datetime import date
 from functools import cache, lru_cache
 
+from django.conf import settings
 from django.utils.translation import gettext as _
+from django.utils.translation import override
 
 from loans.importing.report import BadFile, BadRow, DateOrder
 
@@ -43,6 +45,20 @@ def folded(name: str) -> str:
 
 def keywords(words: str) -> list[str]:
     return [keyword(word) for word in words.split(",")]
+
+
+def in_every_language(label: object) -> list[str]:
+    """A lazily translated label as keywords."""
+    words = []
+    for language, _name in settings.LANGUAGES:
+        with override(language):
+            words.append(keyword(str(label)))
+    return words
+
+
+def unpadded(code: str) -> str:
+    """A tag or other code as a spreadsheet leaves it: 007 becomes 7."""
+    return (code.lstrip("0") or "0") if code.isdecimal() else code.casefold()
 
 
 YES = keywords("yes, y, true, t, 1, x, on, active, enabled, ja, oui, wahr, vrai, نعم, نشط")

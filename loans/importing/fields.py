@@ -2,11 +2,12 @@
 
 import re
 from dataclasses import dataclass
+from functools import cache
 
 from django.utils.functional import Promise
 from django.utils.translation import gettext_lazy as _
 
-from loans.importing.cells import keyword, keywords
+from loans.importing.cells import in_every_language, keyword, keywords
 from loans.importing.report import Kind
 
 
@@ -79,7 +80,14 @@ EQUIPMENT = {
     "condition": Field(_("Condition"), keywords("condition, zustand")),
     "bookable": Field(
         _("Bookable"),
-        keywords("bookable, available to book, loanable, requestable, available, قابل للحجز"),
+        keywords("bookable, available to book, loanable, requestable, قابل للحجز"),
+    ),
+    "available": Field(
+        _("Available"),
+        keywords(
+            "available, quantity available, qty available, available quantity, available qty,"
+            "number available, units available, remaining, المتاح, المتوفر, الكمية المتاحة"
+        ),
     ),
     "holder": Field(
         _("Holder"),
@@ -165,7 +173,16 @@ def recognise(headings: list[str], kind: Kind) -> dict[str, int]:
         columns.pop("type", None)
     return {
         name: columns[heading]
-        for name, field in FIELDS[kind].items()
-        for heading in reversed(field.headings)
+        for name, known in _headings(kind).items()
+        for heading in reversed(known)
         if heading in columns
+    }
+
+
+@cache
+def _headings(kind: Kind) -> dict[str, list[str]]:
+    """With each field's own label, which is what Lendwright's exports write."""
+    return {
+        name: field.headings + in_every_language(field.label)
+        for name, field in FIELDS[kind].items()
     }

@@ -1,9 +1,10 @@
 """An import of people. It sends no mail, sets no password and reactivates nobody."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
@@ -14,7 +15,7 @@ from django.utils.translation import gettext as _
 from approvals.actions import reroute
 from loans.actions.people import wind_up
 from loans.directory import REVIEWING_ROLES
-from loans.importing.cells import folded, keyword, keywords, yes_or_no
+from loans.importing.cells import folded, in_every_language, keyword, keywords, unpadded, yes_or_no
 from loans.importing.fields import PEOPLE
 from loans.importing.report import BadFile, BadRow, Options, Report
 from loans.importing.tables import Row
@@ -23,15 +24,16 @@ from loans.models import Person, Role
 BATCH = 1000
 # As mail programs and hyperlinked cells give an address.
 PASTED_ADDRESS = re.compile(r"[^<>]*<([^<>]+)>;?|mailto:(.+)", re.IGNORECASE)
-ROLES = {
-    word: role
-    for role, words in {
-        Role.STAFF: "staff, employee, user, student, borrower, member, موظف",
-        Role.SUPERVISOR: "supervisor, approver, مشرف",
-        Role.DESK: "desk, desk staff, مكتب الإعارة",
-        Role.ADMIN: "admin, administrator, مسؤول النظام",
-    }.items()
-    for word in keywords(words)
+NAME_AND_ACCOUNT = re.compile(r"([^<>()]*)[<(]([^<>()]+)[>)];?|()mailto:(.+)", re.IGNORECASE)
+# Only a word that can mean nothing else makes an administrator.
+ROLE_WORDS = {
+    Role.STAFF: "staff member, employee, user, end user, student, borrower, requester, member,"
+    "teacher, lecturer, faculty, موظفة, الموظف, مستخدم, طالب, طالبة",
+    Role.SUPERVISOR: "approver, reviewer, manager, line manager, team lead, team leader,"
+    "مشرف, مشرفة, مدير, مديرة, المدير, مدير مباشر, المدير المباشر, مراجع",
+    Role.DESK: "desk staff, help desk, front desk, service desk, loan desk, equipment desk,"
+    "مكتب, مكتب الإعارة, موظف المكتب, مكتب المساعدة",
+    Role.ADMIN: "admin, system admin, system administrator, مدير النظام",
 }
 
 
@@ -61,13 +63,27 @@ class PeoplePlan:
         self.by_email = _index(self.people, "email")
         self.administrators = {person.pk for person in self.people.values() if person.is_admin}
         self.first_row: dict[str, int] = {}
+        for row in rows:
+            if pasted := PASTED_ADDRESS.fullmatch(row.values.get("email", "")):
+                row.values["email"] = pasted[1] or pasted[2]
+        self.listed = {row.values.get("username", "").casefold() for row in rows}
+        self.rows_with = Counter(folded(row.values.get("email", "")) for row in rows)
+        # Those whom the file gives another username than the stored one.
+        self.aliases: dict[str, list[Person]] = {}
         changes = []
         for row in rows:
             try:
                 changes.append(self._read(row))
             except BadRow as problem:
                 report.add_problem(row.number, str(problem))
-        self.indexes = [_index(self.people, name) for name in ("username", "email", "name")]
+        self.accounts = [
+            _index(self.people, "username"),
+            self.aliases,
+            _index(self.people, "email"),
+        ]
+        self.by_name: dict[str, list[Person]] = defaultdict(list)
+        for person in self.people.values():
+            self.by_name[_first_name_first(person.name)].append(person)
         for change in changes:
             self._choose_supervisor(change)
         self.changes = [c for c in changes if c.fields or c.leaves or not c.person.pk]
@@ -89,7 +105,7 @@ class PeoplePlan:
             BATCH,
             update_conflicts=True,
             unique_fields=["id"],
-            update_fields=["name", "email", "role", "supervisor"],
+            update_fields=["username", "name", "email", "role", "supervisor"],
         )
         if left := [change.person.pk for change in stored if change.leaves]:
             Person.objects.filter(pk__in=left).update(is_active=False)
@@ -100,8 +116,6 @@ class PeoplePlan:
 
     def _read(self, row: Row) -> Change:
         values = row.values
-        if pasted := PASTED_ADDRESS.fullmatch(values.get("email", "")):
-            values["email"] = pasted[1] or pasted[2]
         said = _details(values)
         active = (
             yes_or_no(values["active"], PEOPLE["active"].label) if values.get("active") else None
@@ -113,6 +127,8 @@ class PeoplePlan:
                 setattr(person, name, value)
             person.is_active = active is not False
             return change
+        if folded(values.get("username", "")) in self.aliases:
+            self._take_username(change, Person.normalize_username(values["username"]))
         if "role" in said and said["role"] != Role.ADMIN and self._is_last_administrator(change):
             del said["role"]
         for name, value in said.items():
@@ -144,14 +160,56 @@ class PeoplePlan:
                 % {"username": username, "row": self.first_row[key]}
             )
         if key not in self.people:
+            if earlier := self._stored_otherwise(username, values):
+                self.listed.add(earlier.username.casefold())
+                self.first_row[earlier.username.casefold()] = row
+                self.aliases[folded(username)] = [earlier]
+                return earlier
             self.people[key] = Person(username=username, password=UNUSABLE_PASSWORD_PREFIX)
         return self.people[key]
+
+    def _stored_otherwise(self, username: str, values: dict[str, str]) -> Person | None:
+        """The owner of the row's email, if stored under that email or with other leading zeros."""
+        email = folded(values.get("email", ""))
+        for owner in self.by_email.get(email, []):
+            stored = owner.username.casefold()
+            if (
+                (folded(stored) == email or unpadded(stored) == unpadded(username))
+                and not (stored in self.listed or stored in self.first_row)
+                and (self.rows_with[email] == 1 or folded(owner.name) == folded(_name(values)))
+            ):
+                return owner
+        return None
+
+    def _take_username(self, change: Change, username: str) -> None:
+        person = change.person
+        if person.last_login or person.has_usable_password() or person.username.isdecimal():
+            self._note(
+                change,
+                _("“%(named)s” has the email of %(person)s, who keeps that username."),
+                named=username,
+            )
+        else:
+            person.username = username
+            change.fields.add("username")
+
+    def _called(self, named: str) -> list[Person]:
+        """By username, email or name, or by both, as in "Noor Haddad <noor@example.org>"."""
+        found = self._with_account(named) or self.by_name.get(_first_name_first(named), [])
+        if found or not (both := NAME_AND_ACCOUNT.fullmatch(named)):
+            return found
+        # A namesake with another address is someone else.
+        namesakes = self.by_name.get(_first_name_first(both[1]), []) if both[1] else []
+        return self._with_account(both[2] or both[4]) or [p for p in namesakes if not p.email]
+
+    def _with_account(self, account: str) -> list[Person]:
+        return next(filter(None, (index.get(folded(account)) for index in self.accounts)), [])
 
     def _choose_supervisor(self, change: Change) -> None:
         named = change.supervisor_named
         if named is None:
             return
-        found = next(filter(None, (index.get(folded(named)) for index in self.indexes)), [])
+        found = self._called(named) if named else []
         if named and len(found) != 1:
             self._note(
                 change,
@@ -204,21 +262,45 @@ class PeoplePlan:
 
 def _details(values: dict[str, str]) -> dict[str, str]:
     """What the row says of the person. An empty cell says nothing."""
-    parts = f"{values.get('first_name', '')} {values.get('last_name', '')}".strip()
-    said = {"name": values.get("name") or parts, "email": values.get("email", "")}
+    said = {"name": _name(values), "email": values.get("email", "")}
     if said["email"]:
         try:
             validate_email(said["email"])
         except ValidationError:
             raise BadRow(_("“%(email)s” is not an email address.") % said) from None
     if role := values.get("role"):
-        if keyword(role) not in ROLES:
+        if keyword(role) not in _roles():
             raise BadRow(
                 _("“%(role)s” is not a role. Use staff, supervisor, desk or admin.")
                 % {"role": role}
             )
-        said["role"] = ROLES[keyword(role)]
+        said["role"] = _roles()[keyword(role)]
     return {name: value for name, value in said.items() if value}
+
+
+def _name(values: dict[str, str]) -> str:
+    """Beside only one of the two parts, "Name" is the other, unless it holds both already."""
+    name, first, last = (values.get(part, "") for part in ("name", "first_name", "last_name"))
+    if not name:
+        return f"{first} {last}".strip()
+    words = folded(name).replace(",", " ")
+    if bool(first) == bool(last) or (" " in words and f" {folded(first + last)} " in f" {words} "):
+        return name
+    return f"{first} {name} {last}".strip()[: PEOPLE["name"].longest]
+
+
+def _first_name_first(name: str) -> str:
+    last, _comma, first = name.strip("\"' ").replace("،", ",").partition(",")
+    return folded(f"{first.strip()} {last.strip()}".strip())
+
+
+@cache
+def _roles() -> dict[str, Role]:
+    return {
+        word: role
+        for role, words in ROLE_WORDS.items()
+        for word in keywords(words) + in_every_language(role.label)
+    }
 
 
 def _index(people: dict[str, Person], attribute: str) -> dict[str, list[Person]]:

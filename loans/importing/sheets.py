@@ -36,6 +36,8 @@ class Sheet:
     separator: str = ""
     # Set where a code page was inferred, which can be wrong.
     code_page: str = ""
+    # The names of the workbook's other sheets.
+    others: frozenset[str] = frozenset()
 
 
 def sheets_of(data: bytes, options: Options) -> list[Sheet]:
@@ -96,7 +98,11 @@ def _worksheets(data: bytes, wanted: str) -> list[Sheet]:
     except Exception as error:
         raise _damaged_workbook() from error
     sheets = [
-        Sheet(partial(_worksheet_rows, sheet, cache(partial(_merged_down, sheet))), sheet.title)
+        Sheet(
+            partial(_worksheet_rows, sheet, cache(partial(_merged_down, sheet))),
+            sheet.title,
+            others=frozenset(book.sheetnames) - {sheet.title},
+        )
         for sheet in book.worksheets
         if (sheet.title == wanted if wanted else sheet.sheet_state == "visible")
     ]

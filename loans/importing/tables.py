@@ -1,21 +1,23 @@
 """Finds the table in a file, and reads its rows as fields."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
 from django.utils.translation import gettext as _
 
-from loans.importing.cells import PLACEHOLDERS, clean, keyword, keywords
+from loans.importing.cells import PLACEHOLDERS, clean
 from loans.importing.fields import FIELDS, recognise
 from loans.importing.report import BadFile, BadRow, Kind, MappedColumn, Options, Report
 from loans.importing.sheets import Sheet, sheets_of
+from loans.importing.totals import Line, Totals
 
 MAX_ROWS = 200_000
 MAX_COLUMNS = 200
 HEADER_WITHIN = 50
 EXAMPLES = 3
-TOTALS = keywords("total, totals, grand total, sum, المجموع, الإجمالي")
+ONLY_EQUIPMENT = {"tag", "model", "serial", "quantity"}
 # A row of dashes or other marks is as blank as an empty one.
 WORD = re.compile(r"[^\W_]")
 SPREADSHEET_ERROR = re.compile(r"#(REF!|VALUE!|DIV/0!|NAME\?|NUM!|NULL!|SPILL!)")
@@ -26,6 +28,7 @@ class Row:
     number: int
     # Only the fields that have a column; an empty cell is "".
     values: dict[str, str]
+    sheet: Sheet
 
 
 @dataclass(frozen=True)
@@ -51,14 +54,9 @@ def read_rows(data: bytes, kind: Kind, options: Options, report: Report) -> list
         _require_kind(header, kind)
 
     rows = []
-    for number, raw in islice(header.sheet.rows(), header.number, None):
-        if report.rows >= MAX_ROWS or number > 10 * MAX_ROWS:
-            raise BadFile(
-                _("The file has more than %(limit)d rows. Split it.") % {"limit": MAX_ROWS}
-            )
-        cells = [clean(cell) if cell else "" for cell in raw[:MAX_COLUMNS]]
-        if not WORD.search("".join(cells)) or cells == header.headings or _is_total(cells):
-            continue
+    for number, raw, cells in Totals(columns, report).left_out_of(_filled_rows(header)):
+        if report.rows >= MAX_ROWS:
+            raise _too_long()
         report.rows += 1
         if report.rows <= HEADER_WITHIN:
             for column, cell in zip(shown, cells, strict=False):
@@ -66,7 +64,7 @@ def read_rows(data: bytes, kind: Kind, options: Options, report: Report) -> list
                     column.examples.append(cell[:60])
         try:
             _require_shape(raw, cells, header, field_at)
-            rows.append(Row(number, _values(cells, columns, kind)))
+            rows.append(Row(number, _values(cells, columns, kind), header.sheet))
         except BadRow as problem:
             report.add_problem(number, str(problem))
     report.columns = [
@@ -79,6 +77,19 @@ def read_rows(data: bytes, kind: Kind, options: Options, report: Report) -> list
     if header.sheet.code_page:
         _note_code_page(header.sheet.code_page, rows, report)
     return rows
+
+
+def _filled_rows(header: Header) -> Iterator[Line]:
+    for number, raw in islice(header.sheet.rows(), header.number, None):
+        if number > 10 * MAX_ROWS:
+            raise _too_long()
+        cells = [clean(cell) if cell else "" for cell in raw[:MAX_COLUMNS]]
+        if WORD.search("".join(cells)) and cells != header.headings:
+            yield number, raw, cells
+
+
+def _too_long() -> BadFile:
+    return BadFile(_("The file has more than %(limit)d rows. Split it.") % {"limit": MAX_ROWS})
 
 
 def _note_code_page(code_page: str, rows: list[Row], report: Report) -> None:
@@ -153,20 +164,12 @@ def _map_columns(header: Header, names: list[str], kind: Kind, options: Options)
 
 def _require_kind(header: Header, kind: Kind) -> None:
     """Both kinds of file have a Name column, so one would otherwise pass for the other."""
-    if any(len(recognise(header.headings, other)) > len(header.recognised) for other in FIELDS):
-        if kind == "people":
+    equipment, people = (recognise(header.headings, each).keys() for each in FIELDS)
+    if kind == "people":
+        if len(equipment) > len(people) and equipment & ONLY_EQUIPMENT:
             raise BadFile(_("These columns describe equipment. Import the file as equipment."))
-        if not header.recognised.keys() & {"tag", "model", "category"}:
-            raise BadFile(_("These columns describe people. Import the file as people."))
-
-
-def _is_total(cells: list[str]) -> bool:
-    label, *rest = filter(None, cells)
-    return (
-        len(label) < 20
-        and keyword(label) in TOTALS
-        and not any(letter.isalpha() for cell in rest for letter in cell)
-    )
+    elif len(people) > len(equipment) and not equipment & {*ONLY_EQUIPMENT, "category"}:
+        raise BadFile(_("These columns describe people. Import the file as people."))
 
 
 def _require_shape(

@@ -14,7 +14,15 @@ from django.utils.translation import gettext_lazy, ngettext
 from approvals.conditions import describe
 from approvals.web import REFUSALS, is_htmx, show_refusal
 from loans.actions.custody import hand_over, swap, take_back
-from loans.desk.queries.counter import lines_of, loan_by_reference, split_pools, tag_in, tally
+from loans.desk.queries.counter import (
+    Line,
+    Pool,
+    lines_of,
+    loan_by_reference,
+    split_pools,
+    tag_in,
+    tally,
+)
 from loans.desk.web import Request, desk_page
 from loans.models import Custody, Loan
 from loans.states import BOOKED, IN_FLIGHT, State
@@ -40,11 +48,12 @@ class CounterForm(forms.Form):
     note = forms.CharField(label=gettext_lazy("Note"), required=False, max_length=MAX_REASON)
 
     def tags(self) -> list[str]:
-        if code := self.cleaned_data["code"]:
-            return [tag_in(code)]
         data: Any = self.data
-        if "scanned" in data:
-            raise ValidationError(_("Scan or type a tag first."))
+        if "chosen" not in data:
+            if code := self.cleaned_data["code"]:
+                return [tag_in(code)]
+            if "scanned" in data:
+                raise ValidationError(_("Scan or type a tag first."))
         tags = data.getlist("tags")
         # The page names a pool's units, so that posting it twice moves the same ones.
         number = forms.IntegerField(min_value=0, required=False)
@@ -120,6 +129,24 @@ def _onwards(request: Request, loan: Loan) -> str:
     return reverse("desk:loan", args=[loan.reference]) + after
 
 
+def _picks(
+    request: Request, action: str, lines: list[Line]
+) -> tuple[list[tuple[Line, bool]], list[tuple[Pool, str]]]:
+    """Each unit with its tick and each pool with its number: all, or what a refused form sent."""
+    tagged, pools = split_pools(lines)
+    if request.POST.get("action") != action:
+        ticks = {line.unit.tag for line in tagged if not line.obstacle}
+        counts = {pool.tags[0]: str(len(pool.tags)) for pool in pools}
+    else:
+        ticks = set(request.POST.getlist("tags"))
+        sent = zip(request.POST.getlist("pool"), request.POST.getlist("count"), strict=False)
+        counts = {tag: count for tags, count in sent for tag in tags.splitlines()}
+    return (
+        [(line, line.unit.tag in ticks) for line in tagged],
+        [(pool, next((counts[tag] for tag in pool.tags if tag in counts), "0")) for pool in pools],
+    )
+
+
 def _context(request: Request, loan: Loan, form: CounterForm) -> dict[str, Any]:
     lines = lines_of(loan)
     holds = loan.state in BOOKED | IN_FLIGHT and not loan.cancel_asked_at
@@ -133,8 +160,8 @@ def _context(request: Request, loan: Loan, form: CounterForm) -> dict[str, Any]:
         "status": status_of(loan),
         "form": form,
         "conditions": describe(proposal.review.conditions) if proposal else [],
-        "waiting": split_pools(waiting) if waiting else None,
-        "out": split_pools(out) if out else None,
+        "waiting": _picks(request, "hand_over", waiting) if waiting else None,
+        "out": _picks(request, "take_back", out) if out else None,
         "back": tally([line for line in lines if line.standing not in ("waiting", "out")]),
         "blocked": any(line.obstacle for line in waiting),
         "swappable": [

@@ -1,6 +1,7 @@
 """Equipment models: the list, one model's page, and adding units to it."""
 
 from typing import Any
+from uuid import NAMESPACE_URL, uuid4, uuid5
 
 from django.contrib import messages
 from django.db.models.functions import Lower
@@ -38,7 +39,12 @@ def model(request: Request, pk: int) -> HttpResponse:
     (stock,) = catalogue.stock_of([model], None)
 
     def restock(**fields: Any) -> str:
-        (resize_pool if model.pooled else add_units)(request.user, pk, **fields)
+        if model.pooled:
+            resize_pool(request.user, pk, **fields)
+        else:
+            # With the values, so that going back and filling in the same page anew does add.
+            once = uuid5(NAMESPACE_URL, repr((pk, request.POST.get("shown"), fields)))
+            add_units(request.user, pk, once=once.hex, **fields)
         messages.success(request, _("The stock is saved."))
         return request.path
 
@@ -50,6 +56,7 @@ def model(request: Request, pk: int) -> HttpResponse:
         template="desk/model.html",
         model=model,
         stock=stock,
+        shown=uuid4().hex,
         holders=equipment.imported_holders(model) if model.pooled else {},
         page=paginate(
             request, equipment.with_standing(equipment.units(model=pk)), "folded", size=25

@@ -1,6 +1,7 @@
 """The categories, models and kits that a file's units belong to."""
 
 from collections import Counter, defaultdict
+from functools import cached_property
 
 from django.utils.translation import gettext as _
 
@@ -21,6 +22,7 @@ class Catalogue:
 
     def __init__(self, changes: list[Change], known: list[Known]) -> None:
         self.sizes = Counter(unit.model_id for unit in known)
+        self.known = known
         self.categories = {folded(each.name): each for each in Category.objects.all()}
         self.stored = EquipmentModel.objects.select_related("category").in_bulk()
         self.models = {model.name.casefold(): model for model in self.stored.values()}
@@ -56,7 +58,7 @@ class Catalogue:
             BATCH,
             update_conflicts=True,
             unique_fields=["id"],
-            update_fields=[*SHARED.values(), "name", "category", "updated_at"],
+            update_fields=[*SHARED.values(), "name", "category", "pooled", "updated_at"],
         )
         self._save_kits(changes)
 
@@ -88,7 +90,7 @@ class Catalogue:
             description=_agreed(group, "description"),
             manufacturer=_commonest(group, "manufacturer"),
             category=self._category(_commonest(group, "category") or NO_CATEGORY),
-            pooled=all("counted" in change.after for change in group),
+            pooled=_is_pool([change.after for change in group]),
         )
 
     def _update(self, model: EquipmentModel, group: list[Change]) -> None:
@@ -110,10 +112,28 @@ class Catalogue:
         current = "" if model.category.name == NO_CATEGORY else model.category.name
         if category := news("category", current):
             updates["category"] = self._category(category)
+        if not model.pooled and self._becomes_pool(model, group):
+            updates["pooled"] = True
         for attribute, update in updates.items():
             setattr(model, attribute, update)
         if updates:
             self.changed[model.name.casefold()] = model
+
+    def _becomes_pool(self, model: EquipmentModel, group: list[Change]) -> bool:
+        """Only with its first counted row: after that, it is for the desk to say."""
+        if not any("counted" in change.after for change in group):
+            return False
+        stored = self._imported[model.pk]
+        return all(said and "counted" not in said for said in stored) and _is_pool(
+            stored + [change.after for change in group]
+        )
+
+    @cached_property
+    def _imported(self) -> dict[int, list[dict[str, str]]]:
+        by_model = defaultdict(list)
+        for unit in self.known:
+            by_model[unit.model_id].append(unit.imported)
+        return by_model
 
     def _save_kits(self, changes: list[Change]) -> None:
         """A kit that already exists is the desk's to edit."""
@@ -133,6 +153,15 @@ class Catalogue:
             ),
             BATCH,
         )
+
+
+def _is_pool(units: list[dict[str, str]]) -> bool:
+    """Some are counted, and no single one is told apart from them by a serial number or a tag."""
+    counted = [unit for unit in units if "counted" in unit]
+    if not counted:
+        return False
+    marks = {"serial"} if any("tag" in unit for unit in counted) else {"serial", "tag"}
+    return not any(marks & unit.keys() for unit in units if "counted" not in unit)
 
 
 def _agreed(group: list[Change], field: str) -> str:

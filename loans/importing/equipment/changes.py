@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from django.utils.translation import gettext as _
 
+from loans.importing.cells import unpadded
 from loans.importing.equipment import meaning
 from loans.importing.equipment.matching import Known, Match
 from loans.importing.report import Report
@@ -48,6 +49,11 @@ def changes_of(matches: list[Match], report: Report) -> list[Change]:
         before = known.imported if known else {}
         said = {**before, "surplus": "", **entry.values}
         said["tag"] = entry.values.get("tag") or before.get("tag", "")
+        tag = entry.tag
+        if known:
+            tag = _recall(found, known, said)
+        elif found.source:
+            said["source"] = found.source
         said["counted"] = "yes" if entry.pooled else before.get("counted", "")
         # An emptied cell does not take a unit out of its model.
         said["model"] = said.get("model") or before.get("model", "")
@@ -57,11 +63,30 @@ def changes_of(matches: list[Match], report: Report) -> list[Change]:
         elif known and after == before:
             report.unchanged += "surplus" not in after
         else:
-            tag = entry.tag or (known.tag if known else "")
             changes.append(Change(entry.row, tag, known, before, after, _joins(known, after)))
     for row in nameless:
         report.add_problem(row, _("The row has neither a name nor a model."))
     return changes
+
+
+def _recall(found: Match, known: Known, said: dict[str, str]) -> str:
+    """Keeps in `said` what an earlier file knows the unit by, and returns the unit's tag."""
+    entry, before = found.entry, known.imported
+    serial = before.get("serial", "")
+    if serial.startswith("0") and said["serial"] == unpadded(serial):
+        said["serial"] = serial
+    if found.keeps_tag:
+        said["tag"] = before.get("tag") or known.tag
+        return known.tag
+    is_own_tag = entry.tag.casefold() == known.tag.casefold()
+    if before and is_own_tag and said["tag"].casefold() != before.get("tag", "").casefold():
+        # The tag was given in Lendwright, so the row comes from an export.
+        now = {f: getattr(known, f) for f in ("name", "location", "serial")}
+        now["model"] = known.model__name
+        repeats = all(entry.values.get(field, value) == value for field, value in now.items())
+        for field in ("tag", "surplus", *(now if repeats else ())):
+            said[field] = before.get(field, "")
+    return entry.tag or known.tag
 
 
 def _joins(known: Known | None, after: dict[str, str]) -> str:

@@ -41,7 +41,7 @@ def entries_of(rows: list[Row], options: Options, report: Report) -> list[Entry]
     _note_lone_names(rows, report)
     entries: list[Entry] = []
     first_row: dict[str, int] = {}
-    statuses = set()
+    noted = set()
     for row in rows:
         try:
             units = _units(row, order)
@@ -54,9 +54,11 @@ def entries_of(rows: list[Row], options: Options, report: Report) -> list[Entry]
             raise BadFile(
                 _("The file holds more than %(limit)d units. Split it.") % {"limit": MAX_ROWS}
             )
-        if not meaning.is_status_known(row.values) and row.values["status"] not in statuses:
-            statuses.add(row.values["status"])
-            report.add_note(row.number, meaning.unknown_status(row.values["status"]))
+        if row.values.get("status") or row.values.get("condition"):
+            for doubt in meaning.doubts(row.values):
+                if doubt not in noted:
+                    noted.add(doubt)
+                    report.add_note(row.number, doubt)
     return entries
 
 
@@ -78,23 +80,47 @@ def _units(row: Row, order: DateOrder) -> list[Entry]:
     quantity = cells.count(typed) if typed else 1
     if quantity > MAX_POOL:
         raise BadRow(_("A pool holds at most %(limit)d units.") % {"limit": MAX_POOL})
+    available = _available(values, quantity) if "available" in values else None
     if quantity == 0:
         return [Entry(row.number, values, tag, pooled=True, empty=True)]
-    shares = _shares(values, quantity) if quantity > 1 else [values]
-    if bookable := shares[0].get("bookable"):
+    if bookable := values.get("bookable"):
         cells.yes_or_no(bookable, EQUIPMENT["bookable"].label)
+    shares = _shares(values, quantity, available) if quantity > 1 else [values]
     return [
         Entry(row.number, share, f"{tag}/{number}" if tag and number > 1 else tag, quantity > 1)
         for number, share in enumerate(shares, 1)
     ]
 
 
-def _shares(values: dict[str, str], quantity: int) -> list[dict[str, str]]:
+def _available(values: dict[str, str], quantity: int) -> int | None:
+    """On a pool's row, a number is how many are in. Otherwise the cell says if it is bookable."""
+    typed = values.pop("available")
+    values.setdefault("bookable", "")
+    if quantity != 1 and typed[:1].isdecimal():
+        return cells.count(typed)
+    if typed and not cells.yes_or_no(typed, EQUIPMENT["available"].label):
+        values["bookable"] = typed
+    return None
+
+
+def _shares(values: dict[str, str], quantity: int, available: int | None) -> list[dict[str, str]]:
     """Each unit's values. On a pool's row, a number under "Checked out" is how many are out."""
-    if not (out := values.get("holder", "")).isdecimal() or int(out) > quantity:
+    named = values.get("holder", "")
+    if named.isdecimal() and int(named) <= quantity:
+        out, absent = int(named), {**values, "holder": "yes"}
+    elif available is not None:
+        out = max(quantity - available, 0)
+        absent = values if meaning.holder(values) else {**values, "holder": "yes"}
+    else:
         return [values] * quantity
-    absent, present = {**values, "holder": "yes"}, {**values, "holder": "", "due": ""}
-    return [absent] * int(out) + [present] * (quantity - int(out))
+    free = quantity - out if available is None else available
+    if out + free > quantity:
+        raise BadRow(_("More are available or out than the row's quantity."))
+    present = {**values, "holder": "", "due": ""} | {
+        field: "" for field in values if field.startswith(("holder_", "checkout_"))
+    }
+    withheld = {**present, "bookable": "no"}
+    return [absent] * out + [present] * free + [withheld] * (quantity - out - free)
 
 
 def _note_lone_names(rows: list[Row], report: Report) -> None:

@@ -22,7 +22,9 @@ BATCH = 1000
 class EquipmentPlan:
     def __init__(self, rows: list[Row], options: Options, report: Report, *, lock: bool) -> None:
         self.known = known_units()
-        changes = changes_of(match(entries_of(rows, options, report), self.known), report)
+        entries = entries_of(rows, options, report)
+        matches = match(entries, self.known, rows[0].sheet, report) if entries else []
+        changes = changes_of(matches, report)
         if lock:
             # Claims and hand-overs wait, so that what is read below stays true until the commit.
             lock_models(

@@ -1,3 +1,4 @@
+from contextlib import nullcontext
 from datetime import datetime, timedelta
 
 import pytest
@@ -7,6 +8,7 @@ from django.utils import timezone
 
 from approvals.models import Notice
 from loans.actions.custody import hand_over, swap, take_back
+from loans.actions.equipment import take_out_of_service
 from loans.actions.people import deactivate
 from loans.actions.requests import cancel, revise
 from loans.chores import release_no_shows, remind_borrowers
@@ -218,3 +220,18 @@ def test_deactivating_lists_what_is_held_and_cancels_the_rest(cast, out):
     ]
     with pytest.raises(Conflict):
         deactivate(cast.admin, cast.admin)
+
+
+@pytest.mark.parametrize("obstacle", ["damaged", "booked", None])
+def test_a_swap_on_an_overdue_loan_gives_out_only_a_unit_that_is_free_now(cast, obstacle):
+    with time_machine.travel(timezone.now()) as clock:
+        loan = booked_from_now(cast.owner, hours=1)
+        hand_over(cast.desk, loan.reference)
+        clock.shift(timedelta(hours=3))
+        if obstacle == "damaged":
+            take_out_of_service(cast.desk, Unit.objects.get(tag="CAM-2").pk, cause="damaged")
+        elif obstacle == "booked":
+            booked_from_now(cast.colleague)
+        with pytest.raises(Conflict) if obstacle else nullcontext():
+            swap(cast.desk, loan.reference, "CAM-1")
+    assert Custody.objects.get(back_at=None).unit.tag == ("CAM-1" if obstacle else "CAM-2")

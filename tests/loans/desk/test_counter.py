@@ -171,3 +171,26 @@ def test_deactivating_through_the_api_lists_what_is_held_and_cancels_the_rest(ap
     assert [custody["tag"] for custody in held["results"]] == ["CAM-1"]
     assert Calling(cast.admin).post("people/owner/deactivate/").json() == held
     assert settled(later).state == "cancelled"
+
+
+def test_a_scanned_return_takes_the_chosen_condition_and_only_that_unit(desk, cast):
+    loan = booked_from_now(cast.owner, "EOS 90D", "MK190X3")
+    hand_over(cast.desk, loan.reference)
+    forms = re.findall(r"<form.*?</form>", desk.get(page_of(loan)).text, re.DOTALL)
+    (form,) = [form for form in forms if "scan-take_back" in form]
+    assert 'name="condition"' in form and 'name="note"' in form
+    sent = {"action": "take_back", "scanned": "", "tags": ["CAM-1", "TRI-1"]}
+    desk.post(page_of(loan), sent | {"code": "CAM-1", "condition": "damaged", "note": "Dent"})
+    assert (out(), Downtime.objects.get().note) == (["TRI-1"], "Dent")
+    desk.post(page_of(loan), sent | {"chosen": ""})
+    assert out() == []
+
+
+def test_a_refused_form_keeps_its_ticks_and_numbers(desk, cast):
+    loan = booked_from_now(cast.owner, "EOS 90D", "MK190X3", {"model": "HDMI 5m", "quantity": 3})
+    hand_over(cast.desk, loan.reference)
+    sent = {"tags": "CAM-1", "pool": pool_on(desk.get(page_of(loan))), "count": 1}
+    refused = desk.post(page_of(loan), sent | {"action": "take_back", "note": "x" * 2001})
+    assert refused.status_code == 400
+    assert re.findall(r'name="tags" value="([^"]+)" checked', refused.text) == ["CAM-1"]
+    assert re.findall(r'name="count"[^>]* value="(\d+)"', refused.text) == ["1"]

@@ -187,3 +187,15 @@ def test_the_rules_page_saves_what_the_api_shows(cast):
 def test_rules_that_make_no_sense_change_nothing(cast, wrong):
     assert browsing(cast.admin).post(reverse("desk:rules"), RULES | wrong).status_code == 400
     assert current_rules().opening_hours == {}
+
+
+def test_adding_units_posted_twice_adds_once_for_each_page_shown(desk, shelf):
+    url = reverse("desk:model", args=[shelf.tripod.pk])
+    for total in (6, 11):
+        form = {"quantity": 5, "shown": desk.get(url).context["shown"]}
+        assert [desk.post(url, form).status_code for _ in range(2)] == [302, 302]
+        assert shelf.tripod.units.count() == total
+
+
+def test_units_for_a_model_number_out_of_range_are_not_found(api):
+    assert api.post(f"equipment/models/{'9' * 30}/units/", {"quantity": 1}).status_code == 404

@@ -3,13 +3,15 @@ from datetime import timedelta
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.urls import reverse
 from django.utils import timezone
 
 from loans.actions.custody import hand_over, take_back
 from loans.actions.equipment import edit_unit, return_to_service, take_out_of_service
 from loans.availability import free_units
 from loans.models import Custody, Downtime, EquipmentModel, Kit, Unit
-from tests.loans.importing.files import load, saved, stock
+from tests.loans.importing.files import load, saved, stock, workbook
+from tests.support.clients import browsing
 from tests.support.desk import booked, booked_from_now
 
 
@@ -194,3 +196,108 @@ def test_the_number_of_queries_does_not_grow_with_the_rows(database):
         return len(made)
 
     assert queries("A", 2) == queries("B", 200)
+
+
+def test_a_condition_decides_service_and_is_noted_where_it_is_unclear(database):
+    expected = {
+        "To be repaired": ("maintenance", False),
+        "Being repaired": ("maintenance", False),
+        "Non-functional": ("damaged", False),
+        "Unusable": ("damaged", False),
+        "Water damage": ("damaged", False),
+        "Lost in transit": ("lost", False),
+        "Repaired": (None, False),
+        "Good condition - no damage": (None, False),
+        "Good - lens cap missing": (None, True),
+        "Good but needs repair": ("maintenance", True),
+        "Missing its battery": ("unbookable", True),
+        "Scuffed": (None, True),
+    }
+    report = saved("Tag,Name,Condition\n" + "".join(f"{c},Mic,{c}\n" for c in expected))
+    causes = dict(Downtime.objects.values_list("unit__tag", "cause"))
+    noted = {note.row for note in report.notes}
+    assert {c: (causes.get(c), row in noted) for row, c in enumerate(expected, 2)} == expected
+
+
+def test_a_returned_row_names_only_its_last_borrower(database):
+    text = "Tag,Name,Status,Borrower\nA,Mic,Out,Sam\nB,Mic,Checked in,Sam\nC,Mic,Available,Sam\n"
+    assert [note.row for note in saved(text).notes] == [4]
+    saved(text.replace("Out", "Returned"))
+    assert free() == ["A", "B"]
+
+
+def test_a_number_under_available_is_how_many_of_a_pool_are_in(database):
+    for typed, number in (("7", 7), ("1", 1), ("no", 0), ("10", 10), ("0", 0)):
+        saved(f"Name,Quantity,Available\nCable,10,{typed}\n")
+        assert len(free()) == number
+    saved("Name,Quantity,Available,Checked out,Requestable\nCable,10,6,3,1\n")
+    assert (len(free()), Custody.objects.filter(back_at=None).count()) == (6, 3)
+    assert "More are available" in load("Name,Qty,Available\nCable,10,11\n").problems[0].message
+
+
+def export(person, language="en"):
+    url = reverse("desk:export", args=["equipment"])
+    answer = browsing(person).get(url, headers={"Accept-Language": language})
+    return b"".join(answer.streaming_content)
+
+
+def test_a_tag_edited_at_the_desk_is_kept_and_not_imported_again(cast):
+    saved("Tag,Name,Room\nCAM-1,Camera,Store\n")
+    edit_unit(cast.desk, Unit.objects.get().pk, tag="CAM-001")
+    saved(export(cast.desk))
+    saved("Tag,Name,Room\nCAM-1,Camera,Annex\n")
+    assert Unit.objects.values_list("tag", "location").get() == ("CAM-001", "Annex")
+
+
+@pytest.mark.parametrize("language", ["en", "ar"])
+def test_importing_the_export_leaves_untagged_rows_recognisable(cast, language):
+    text = "Name,Model,Quantity\nCable,,3\nTripod,,1\n"
+    saved(text.replace("3", "4"))
+    saved(text)
+    edit_unit(cast.desk, Unit.objects.get(name="Tripod").pk, name="Tall tripod")
+    before = stock(), free()
+    assert saved(export(cast.desk, language)).ignored == []
+    assert counts(saved(text)) == (0, 0, 4)
+    assert (stock(), free()) == before
+
+
+def test_zeros_that_a_spreadsheet_dropped_make_no_second_unit(database):
+    saved("Tag,Name,Serial\n007,Mic,0012\n,Lamp,0034\n")
+    book = workbook([["Tag", "Name", "Serial"], [7, "Mic", 12], [None, "Lamp", 34]])
+    assert counts(saved(book)) == (0, 0, 2)
+    assert "leading zeros" in load("Tag,Name\n7,Tripod\n").problems[0].message
+    assert counts(saved("Tag,Name\n007,Mic\n7,Tripod\n")) == (1, 0, 1)
+
+
+@pytest.mark.parametrize("width", [2, 3])
+def test_a_second_sheet_adds_its_untagged_units(database, width):
+    head = ["Name", "Quantity", "Location"][:width]
+    book = workbook([head, ["Cable", 5, "A"][:width]], [head, ["Cable", 3, "B"][:width]])
+    for sheet in ("Sheet 1", "Sheet 2") * 2:
+        saved(book, sheet=sheet)
+    assert len(free()) == Unit.objects.count() == 8
+
+
+def test_a_second_file_adds_its_untagged_units_and_a_later_version_moves_them(database):
+    head = "Name,Quantity,Location\n"
+    saved(f"{head}Cable,5,A\nTripod,1,A\n")
+    assert "added to those" in saved(f"{head}Cable,3,B\n").notes[0].message
+    assert counts(saved(f"{head}Cable,3,B\nTripod,1,B\n")) == (1, 0, 3)
+    assert "moved here" in saved(f"{head}Cable,4,C\nTripod,1,A\n").notes[0].message
+    assert counts(saved(f"{head}Cable,3,D\nTripod,1,D\n")) == (0, 4, 0)
+    assert len(free()) == 9
+
+
+@pytest.mark.parametrize(
+    ("files", "pooled"),
+    [
+        ([",Cable,10,A\n,Cable,1,B"], True),
+        ([",Cable,1,A", ",Cable,10,A"], True),
+        (["CBL,Cable,1,A", "CBL,Cable,10,A"], True),
+        (["CAM-1,Camera,1,A\n,Camera,2,B"], False),
+    ],
+)
+def test_a_single_unit_beside_counted_ones_is_of_their_pool(database, files, pooled):
+    for rows in files:
+        saved(f"Tag,Name,Quantity,Location\n{rows}\n")
+    assert EquipmentModel.objects.get().pooled == pooled

@@ -1,9 +1,11 @@
 import pytest
 from django.core import mail
+from django.utils import timezone
+from django.utils.translation import override
 
 from approvals.queries import reviewers_of
 from loans.actions.people import deactivate
-from loans.models import Person
+from loans.models import Person, Role
 from tests.loans.importing import files
 from tests.support.desk import ask, booked, settled
 
@@ -18,7 +20,17 @@ def named(username):
     return Person.objects.get(username=username)
 
 
-@pytest.mark.parametrize("boss", ["NOOR", "ｎｏｏｒ.", "noor@example.org", "Noor Haddad"])
+@pytest.mark.parametrize(
+    "boss",
+    [
+        "NOOR",
+        "ｎｏｏｒ.",
+        "noor@example.org",
+        "Noor Haddad",
+        "Noor Haddad <noor@example.org>",
+        '"Haddad, Noor"',
+    ],
+)
 def test_a_supervisor_may_come_later_and_be_named_in_any_way(database, boss):
     text = f"{HEADINGS}sam,Sam Reed,,,{boss}\nnoor,Noor Haddad,noor@example.org,Supervisor,\n"
     assert saved(text).created == 2
@@ -112,3 +124,46 @@ def test_an_address_pasted_from_a_mail_program_is_read(database):
         "amal@example.org",
         "bo@example.org",
     }
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "First Name,Last Name,Email,Location\nSam,Reed,sam@example.org,Dubai\n",
+        "Username,Name,Email,Room,Type\nsam,Sam Reed,sam@example.org,B12,Faculty\n",
+        "Name,Surname,Email\nSam,Reed,sam@example.org\n",
+        "Name,Surname,Email\nSam Reed,Reed,sam@example.org\n",
+        "Vorname,Name,Email\nSam,Reed,sam@example.org\nTotal,1,\n",
+    ],
+)
+def test_ordinary_lists_of_people_give_the_whole_name(database, text):
+    saved(text)
+    assert Person.objects.get().name == "Sam Reed"
+
+
+def test_equipment_is_not_taken_for_people(database):
+    assert "describe equipment" in files.load("Tag,Name,Email\nA,Mic,a@b.org\n", "people").refusal
+
+
+def test_roles_are_read_in_everyday_words_and_as_the_arabic_pages_write_them(database):
+    roles = dict.fromkeys(["Manager", "Line Manager", "Reviewer", "مدير"], "supervisor")
+    roles |= dict.fromkeys(["Help Desk", "Front desk"], "desk")
+    with override("ar"):
+        roles |= {str(role.label): role.value for role in Role}
+    saved("Username,Role\n" + "".join(f"{word},{word}\n" for word in roles))
+    assert dict(Person.objects.values_list("username", "role")) == roles
+
+
+def test_a_later_file_gives_usernames_to_people_who_came_by_email(database):
+    saved("Name,Email\nSam Reed,sam@example.org\nNoor,noor@example.org\n")
+    Person.objects.filter(name="Noor").update(last_login=timezone.now())
+    text = f"{HEADINGS}sreed,Sam Reed,sam@example.org,,noor\nnoor,Noor,noor@example.org,,\n"
+    assert saved(text).created == 0
+    assert named("sreed").supervisor == named("noor@example.org")
+    assert saved(text).unchanged == 2
+
+
+def test_a_second_account_with_the_same_email_is_another_person(database):
+    saved(f"{HEADINGS}sam,Sam,sam@example.org,,\n")
+    saved(f"{HEADINGS}sam-admin,Sam,sam@example.org,admin,\n")
+    assert named("sam").role == "staff"

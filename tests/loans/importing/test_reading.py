@@ -5,10 +5,12 @@ import io
 from datetime import date, datetime
 
 import pytest
+from django.utils.translation import override
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from loans.importing import cells, sheets
+from loans.importing.fields import FIELDS, recognise
 from loans.importing.report import BadFile, BadRow, Options, Report
 from loans.importing.tables import read_rows
 from loans.models import Custody, Unit
@@ -242,3 +244,43 @@ def test_any_bytes_give_storable_text_or_a_refusal(start, rest):
     else:
         assert len(rows) + len(report.problems) == report.rows
         assert all(b"\0" not in value.encode() for row in rows for value in row.values.values())
+
+
+@pytest.mark.parametrize("language", ["en", "ar"])
+@pytest.mark.parametrize("kind", FIELDS)
+def test_each_fields_own_label_names_it_and_no_other(kind, language):
+    with override(language):
+        for name, field in FIELDS[kind].items():
+            assert recognise([str(field.label)], kind) == {name: 0}
+
+
+COUNTED = "Name,Quantity\nCable,2\nLamp,3\n"
+PRICED = "Tag,Name,Cost\nA,Mic,AED 5\nB,Mic,AED 5\n"
+
+
+def read(text):
+    report = Report()
+    return len(read_rows(text.encode(), "equipment", Options(), report)), len(report.notes)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [COUNTED + row for row in ("Total items,5", "Sub-total,5", "Total,5 pcs", ",5", "المجموع,٥")]
+    + [PRICED + row for row in ("Total,2 items", "Total: 2,", ",Total,AED 10", ",,10")],
+)
+def test_a_totals_row_is_left_out(text):
+    assert read(text) == (2, 0)
+
+
+@pytest.mark.parametrize("row", ["Audio Total,5", "Total cables,5", "Total for Room A,5"])
+def test_a_groups_total_is_left_out_with_a_note(row):
+    assert read(COUNTED + row) == (2, 1)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [COUNTED + row for row in ("Total Station,5", "Total Gym,1", "Summit tent,5", ",4")]
+    + [PRICED + row for row in ("TOTAL-1,Mic,5", "7,Total Gym,2", "SUM-1,117,5")],
+)
+def test_a_row_that_only_resembles_a_total_is_kept(text):
+    assert read(text) == (3, 0)
