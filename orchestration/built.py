@@ -28,6 +28,7 @@ from orchestration.versions import migrate
 
 if TYPE_CHECKING:
     from orchestration.definitions import FunctionalWorkflowDefinition
+    from orchestration.handles import RunHandle
 
 logger = logging.getLogger("orchestration")
 
@@ -130,6 +131,15 @@ class FunctionalWorkflow:
     def resume(self, **options: Any) -> Any:
         """Carry on this instance's run after a failure, a hold or a park. Options as for `run`."""
         return self.run(responses={}, **options)
+
+    def start(self, message: Any = None, key: str | None = None, **options: Any) -> "RunHandle":
+        """The definition's `start`. Workers keep runs in the database, whatever was built here."""
+        return self.definition.start(message, key, **options)
+
+    async def astart(
+        self, message: Any = None, key: str | None = None, **options: Any
+    ) -> "RunHandle":
+        return await self.definition.astart(message, key, **options)
 
     def as_agent(
         self,

@@ -8,6 +8,7 @@ from typing import Any, ParamSpec, Protocol, TypeVar, overload
 
 from orchestration.policies import Durability, Duration, Retry, check_durability, seconds
 from orchestration.registry import STEPS
+from orchestration.replay import namesakes
 from orchestration.replay.calls import Call, Step
 from orchestration.replay.scopes import current_scope, current_task
 from orchestration.signatures import Signature
@@ -81,6 +82,7 @@ def step(
             result_name=f"The result of step {own_name!r}",
             is_async=is_async,
             is_local="<locals>" in getattr(function, "__qualname__", ""),
+            origin="" if name else namesakes.register(function),
             replay_key=replay_key,
             atomic=atomic,
             timeout=0 if limit == math.inf else limit,
@@ -109,9 +111,16 @@ def _plain(definition: Step) -> Callable[..., Any]:
     in_workflow = _async(definition)
 
     def call(*args: Any, **kwargs: Any) -> Any:
-        # Called from another plain step's thread, it is simply part of that step.
-        if current_scope.get() is None or current_task() is None:
-            return definition.function(*args, **kwargs)
-        return in_workflow(*args, **kwargs)
+        scope = current_scope.get()
+        if scope and current_task():
+            return in_workflow(*args, **kwargs)
+        if scope and scope.is_body:
+            raise RuntimeError(
+                f"Step {definition.name!r} was called on a thread, where it cannot be recorded. "
+                "Await it directly, without to_thread or sync_to_async: a plain def step gets a "
+                "thread of its own."
+            )
+        # Called from another step's thread, it is simply part of that step.
+        return definition.function(*args, **kwargs)
 
     return call

@@ -12,7 +12,7 @@ from orchestration.errors import NotJson, PayloadTooLarge, StepTimeout, Undecoda
 from orchestration.events import WorkflowErrorDetails, WorkflowEvent
 from orchestration.policies import Durability, Retry
 from orchestration.replay import entries as kinds
-from orchestration.replay import threads
+from orchestration.replay import namesakes, threads
 from orchestration.replay.entries import Entry
 from orchestration.replay.outcomes import Interrupted, failed_keys, is_database_outage
 from orchestration.replay.scopes import Scope, current_scope
@@ -33,6 +33,8 @@ class Step:
     is_async: bool = True
     # Defined inside a function, so a process that has not run that function does not know it.
     is_local: bool = True
+    # Its module and qualified name, if those are what tell it from another step of its name.
+    origin: str = ""
     replay_key: Callable[..., str] | None = None
     atomic: bool = False
     timeout: float = 0
@@ -60,7 +62,7 @@ def identify(outer: Scope, name: str, arguments: Any) -> str:
 
 
 class Call:
-    __slots__ = ("args", "execution", "key", "kwargs", "outer", "scope", "step")
+    __slots__ = ("args", "execution", "key", "kwargs", "number", "outer", "scope", "step")
 
     def __init__(
         self, step: "Step", outer: Scope, args: tuple[Any, ...], kwargs: dict[str, Any]
@@ -71,8 +73,13 @@ class Call:
         self.args, self.kwargs = args, kwargs
         if step.signature.context:
             self.args, self.kwargs = step.signature.without_context(args, kwargs)
+        history = self.execution.journal.history
+        self.number = namesakes.number(history, step.name, step.origin) if step.origin else 0
         if step.replay_key is None:
-            self.key = identify(outer, step.name, step.signature.values(self.args, self.kwargs))
+            arguments: Any = step.signature.values(self.args, self.kwargs)
+            if self.number:
+                arguments = {"namesake": self.number, "arguments": arguments}
+            self.key = identify(outer, step.name, arguments)
         else:
             self.key = self._explicit_key(step.replay_key(*args, **kwargs))
 
@@ -208,6 +215,8 @@ class Call:
                     value = await value
         except asyncio.CancelledError:
             if scope.timed_out and task and task.uncancel() == 0:
+                if committed := execution.journal.history.recorded.get(self.key):
+                    return decode(committed.value, step.result_name, step.signature.returns)
                 raise StepTimeout(
                     f"Step {step.name!r} timed out after {step.timeout:g} seconds. If it needs "
                     "longer, raise @step(timeout=...)."
@@ -247,6 +256,8 @@ class Call:
             meta["state"] = [entry.key for entry in entries]
         if self.outer.step or self.step.is_local:
             meta["nested"] = True
+        if self.number or (len(self.execution.branches.live) > 1 and self.step.origin):
+            meta["namesake"] = {self.step.origin: self.number}
         if self.step.version:
             meta["versions"] = {self.step.name: self.step.version}
         return entries, meta

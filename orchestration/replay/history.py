@@ -71,6 +71,8 @@ class History:
         self.retries: dict[str, list[Entry]] = {}
         self.state: dict[str, Entry] = {}
         self.questions: dict[str, Question] = {}
+        # For each step name, the numbers of the functions that bear it, by their origin.
+        self.namesakes: dict[str, dict[str, int]] = {}
         self.shown: list[str] = []
         self.migrated_at = 0
         self.ending: Entry | None = None
@@ -89,6 +91,8 @@ class History:
                 self.recorded.pop(forgotten, None)
                 self.retries.pop(forgotten, None)
             self.versions.update(entry.meta.get("versions", ()))
+            if namesake := entry.meta.get("namesake"):
+                self.namesakes.setdefault(entry.step, {}).update(namesake)
         if kind in (kinds.STEP, kinds.FAILURE, kinds.RETRY):
             self.calls += 1
             self.failures += kind != kinds.STEP
@@ -127,6 +131,10 @@ class History:
                 self.ending = None
             case kinds.MIGRATED:
                 self.version, self.migrated_at = entry.get("version"), entry.order
+                # The old version's functions may live on beside those that take over from them.
+                self.namesakes = {
+                    name: known for name, known in self.namesakes.items() if any(known.values())
+                }
             case kinds.ERROR:
                 self.ending = entry
                 self.calls = self.failures = 0

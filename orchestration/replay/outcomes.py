@@ -63,9 +63,23 @@ def conclude(execution: "Execution", root: asyncio.Task[Any]) -> Outcome:
     if isinstance(error, Halted | Interrupted):
         _note_pause(execution, None)
         return Outcome(Move(statuses.READY), error=error)
+    _explain_lost_attributes(execution, error)
     outcome = failure(error)
     execution.journal.add(error_entry(error, _to_try_again(execution, error)))
     return outcome
+
+
+def _explain_lost_attributes(execution: "Execution", error: BaseException) -> None:
+    """A handler that worked when a step failed may read what the record could not keep."""
+    for cause in exceptions.causes(error, ()):
+        if isinstance(cause, AttributeError) and (failed := execution.failures.get(id(cause.obj))):
+            entry = execution.journal.history.recorded.get(failed[1][0])
+            if entry and cause.name in entry.get("error", {}).get("lost", ()):
+                cause.args = (
+                    f"The failure of step {entry.step!r} was replayed without its attribute "
+                    f"{cause.name!r}, which is not JSON or is too long. Catch the exception "
+                    "inside the step, and return or raise what the workflow needs.",
+                )
 
 
 def failure(error: BaseException) -> Outcome:

@@ -57,6 +57,11 @@ class Scope:
         self.timer: asyncio.TimerHandle | None = None
         self.timed_out = False
 
+    @property
+    def is_body(self) -> bool:
+        """Whether this is a workflow's own code, with no step around it to record its work."""
+        return self.step is None and (not self.parent or self.parent.context is not self.context)
+
     def count(self, what: Any) -> int:
         seen = self.counts.get(what, 0)
         self.counts[what] = seen + 1

@@ -5,8 +5,11 @@ A stored value is a JSON object with one key, which says how to read it back:
 - `j`: plain JSON that fitted the annotation
 - `t`: JSON that only the annotation can turn back into the value
 - `v`: JSON that describes itself (see `tagged`)
+
+If it holds pydantic models with fields that were not set, an `unset` key comes first.
 """
 
+import json
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass
@@ -16,9 +19,11 @@ import orjson
 from pydantic import TypeAdapter
 
 from orchestration.errors import NotJson, PayloadTooLarge, Undecodable
-from orchestration.values import tagged
+from orchestration.values import tagged, unset
 
 Adapter = TypeAdapter[Any] | None
+
+_UNSET = '{"unset":'
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -53,6 +58,9 @@ class Codec:
                 f"{what} is too large: {len(text):,} bytes, over the limit of {self.limit:,}. "
                 "Store it elsewhere and pass a reference, or raise max_payload_bytes."
             )
+        if (form == "t" or (form == "v" and b'"$"' in text)) and (fields := unset.find(value)):
+            unset.restore(copy, fields)
+            return f'{_UNSET}{orjson.dumps(fields).decode()},"{form}":{text.decode()}}}', copy
         return f'{{"{form}":{text.decode()}}}', copy
 
 
@@ -81,18 +89,29 @@ def _read_tags(text: bytes, *, classes: bool = True) -> Any:
     return tagged.unpack(data, classes=classes) if b'"$"' in text else data
 
 
+def _split(stored: str) -> tuple[str, bytes, unset.Unset | None]:
+    fields, start = None, 0
+    if stored.startswith(_UNSET):
+        fields, start = json.JSONDecoder().raw_decode(stored, len(_UNSET))
+    return stored[start + 2 : start + 3], stored[start + 5 : -1].encode(), fields
+
+
 def decode(stored: Stored | None, what: str, adapter: Adapter = None) -> Any:
     if not isinstance(stored, str):
         return stored and _snapshot(stored.value)
-    form, text = stored[2:3], stored[5:-1].encode()
+    form, text, fields = _split(stored)
     try:
         if form == "v":
-            return _read_tags(text)
-        if adapter is not None:
-            return adapter.validator.validate_json(text, strict=True)
-        if form == "t":
+            value = _read_tags(text)
+        elif adapter is not None:
+            value = adapter.validator.validate_json(text, strict=True)
+        elif form == "t":
             raise LookupError("the annotation that gave its type is gone")
-        return orjson.loads(text)
+        else:
+            value = orjson.loads(text)
+        if fields:
+            unset.restore(value, fields)
+        return value
     except Exception as error:
         raise Undecodable(
             f"{what} can no longer be decoded: {error}. Restore its type, or declare a new "
@@ -106,8 +125,8 @@ def peek(stored: Stored | None, adapter: Adapter = None) -> Any:
         return decode(stored, "The value", adapter)
     except Undecodable:
         assert isinstance(stored, str)
-        text = stored[5:-1].encode()
-        return _read_tags(text, classes=False) if stored[2] == "v" else orjson.loads(text)
+        form, text, _ = _split(stored)
+        return _read_tags(text, classes=False) if form == "v" else orjson.loads(text)
 
 
 def _snapshot(value: Any) -> Any:

@@ -1,5 +1,6 @@
 """Recording an exception, so that a replay can raise it again without running the step."""
 
+from base64 import b64encode
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
@@ -13,6 +14,7 @@ from orchestration.values import tagged
 from orchestration.values.types import class_name, find_class
 
 _LONGEST_TEXT = 20_000
+_LONGEST_ATTRIBUTE = 100_000
 
 
 def clean(text: object, limit: int = _LONGEST_TEXT) -> str:
@@ -33,15 +35,18 @@ def record(error: BaseException) -> dict[str, Any]:
         with suppress(TypeError, ValueError, RecursionError):
             attributes[name] = _packed(value)
     data = {"class": class_name(type(error)), "message": clean(error), "attributes": attributes}
+    if lost := vars(error).keys() - attributes.keys():
+        data["lost"] = sorted(lost)
     try:
-        return {**data, "args": _packed(_arguments(error))}
+        return {**data, "args": [_packed(argument) for argument in _arguments(error)]}
     except (TypeError, ValueError, RecursionError):
         return {**data, "args": [data["message"]]}
 
 
 def _packed(value: Any) -> Any:
-    packed = tagged.pack(value)
-    if len(ascii(packed)) > _LONGEST_TEXT:
+    is_bytes = type(value) is bytes
+    packed = {"$": "bytes", "v": b64encode(value).decode()} if is_bytes else tagged.pack(value)
+    if len(ascii(packed)) > _LONGEST_ATTRIBUTE:
         raise ValueError("too long to keep")
     str(value).encode()
     return packed

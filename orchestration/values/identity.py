@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from datetime import timedelta
 from decimal import Decimal
 from hashlib import blake2b
+from inspect import iscoroutinefunction
 from pathlib import PurePath
 from types import FunctionType
 from typing import Any
@@ -17,15 +18,18 @@ _DEEPEST = 40
 
 
 def digest(value: Any, opaque: list[Any] | None = None) -> str:
-    """Objects with no canonical form count by their class alone, and are added to `opaque`."""
+    """Objects with no canonical form count by their class alone.
+
+    Given `opaque`, as for a step's arguments, so do agents, and all of these are added to it.
+    """
     try:
         text = orjson.dumps(value, option=_OPTIONS)
     except TypeError:
-        text = _text(value, [] if opaque is None else opaque, ())
+        text = _text(value, opaque, ())
     return blake2b(text, digest_size=10).hexdigest()
 
 
-def _text(value: Any, opaque: list[Any], within: tuple[int, ...]) -> bytes:
+def _text(value: Any, opaque: list[Any] | None, within: tuple[int, ...]) -> bytes:
     if id(value) in within or len(within) > _DEEPEST:
         return b"..."
     within = (*within, id(value))
@@ -34,7 +38,7 @@ def _text(value: Any, opaque: list[Any], within: tuple[int, ...]) -> bytes:
         return b"[%b]" % b",".join(_text(item, opaque, within) for item in value)
     if isinstance(value, set | frozenset):
         return b"{%b}" % b",".join(sorted(_text(item, opaque, within) for item in value))
-    if (fields := _fields(value)) is not None:
+    if (fields := _fields(value)) is not None and (opaque is None or not _is_agent(value)):
         pairs = sorted(_text(pair, opaque, within) for pair in fields.items())
         return b"%b{%b}" % (name, b",".join(pairs))
     if isinstance(value, str | int | float | bytes | Decimal | timedelta | PurePath | range):
@@ -50,7 +54,8 @@ def _text(value: Any, opaque: list[Any], within: tuple[int, ...]) -> bytes:
     try:
         return orjson.dumps(value, option=_OPTIONS)
     except TypeError:
-        opaque.append(value)
+        if opaque is not None:
+            opaque.append(value)
         return b"<%b>" % name
 
 
@@ -61,7 +66,10 @@ def _fields(value: Any) -> Mapping[Any, Any] | None:
         return dict(value)
     if not dataclasses.is_dataclass(value) or isinstance(value, type):
         return None
-    # A dataclass that defines `run` is an agent: its fields are machinery, and change with use.
-    if callable(getattr(value, "run", None)):
-        return None
     return {field.name: getattr(value, field.name, None) for field in dataclasses.fields(value)}
+
+
+def _is_agent(value: Any) -> bool:
+    """A mutable dataclass with an async `run`: its fields are machinery, and change with use."""
+    options = getattr(type(value), "__dataclass_params__", None)
+    return bool(options and not options.frozen) and iscoroutinefunction(getattr(value, "run", None))

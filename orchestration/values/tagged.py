@@ -2,7 +2,8 @@
 
 import dataclasses
 import math
-from collections import Counter, OrderedDict
+from base64 import b64decode
+from collections import Counter, OrderedDict, defaultdict
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
@@ -23,9 +24,12 @@ _FROM_TEXT: dict[str, Any] = {
     "UUID": UUID,
     "Decimal": Decimal,
     "int": int,
+    # Written only for what an exception carries.
+    "bytes": b64decode,
 }
 _AS_TEXT = (date, time, datetime, UUID, Decimal, int)
 _MAPPINGS: dict[str, Any] = {"Counter": Counter, "OrderedDict": OrderedDict}
+_FACTORIES = {kind.__name__: kind for kind in (int, float, str, list, dict, set, Decimal, Counter)}
 _BASES: dict[type, Any] = {dict: dict, list: list, str: str.__str__, int: int, float: float}
 
 
@@ -65,6 +69,8 @@ def pack(value: Any) -> Any:
         return {"$": "timedelta", "v": [value.days, value.seconds, value.microseconds]}
     if kind in _MAPPINGS.values():
         return {"$": kind.__name__, "v": pack(dict(value))}
+    if kind is defaultdict and value.default_factory in _FACTORIES.values():
+        return {"$": "defaultdict", "v": [value.default_factory.__name__, pack(dict(value))]}
     if not isinstance(value, Enum):
         # Other subclasses of JSON's own types come back as those types, as from `json.loads`.
         for base, plain in _BASES.items():
@@ -119,6 +125,8 @@ def unpack(data: Any, *, classes: bool = True) -> Any:
             return dict(inner)
         case "tuple":
             return tuple(inner)
+        case "defaultdict":
+            return defaultdict(_FACTORIES[inner[0]], inner[1])
         case "timedelta":
             return timedelta(*inner)
         case "zoned":

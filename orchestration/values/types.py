@@ -29,9 +29,14 @@ def _script_name() -> str:
     )
 
 
+def path_of(defined: Any) -> str:
+    """Names a class or a function alike in a script and in a worker."""
+    module = _script_name() if defined.__module__ == "__main__" else defined.__module__
+    return f"{module}:{defined.__qualname__}"
+
+
 def class_name(cls: type) -> str:
-    module = _script_name() if cls.__module__ == "__main__" else cls.__module__
-    name = f"{module}:{cls.__qualname__}"
+    name = path_of(cls)
     if "<" in name or "[" in name:
         _named[name] = cls
     return name

@@ -48,7 +48,7 @@ VALUES = st.recursive(
     | st.uuids()
     | st.timedeltas()
     | st.datetimes(timezones=st.sampled_from([None, UTC]))
-    | st.sampled_from([Colour.RED, Counter("aab"), OrderedDict(a=1)])
+    | st.sampled_from([Colour.RED, Counter("aab"), OrderedDict(a=1), defaultdict(list, a=[1])])
     | st.just(Upload(tags={"a", "b"}, content=b"x")),
     lambda inner: st.one_of(
         st.lists(inner), st.tuples(inner), st.dictionaries(KEYS, inner), st.builds(Box, inner)
@@ -66,7 +66,7 @@ def test_a_value_comes_back_as_it_went_in(value):
 
 
 @pytest.mark.parametrize(
-    ("value", "base"), [(defaultdict(list, a=[1]), dict), (SafeString("<b>"), str)]
+    ("value", "base"), [(defaultdict(lambda: 1, a=[1]), dict), (SafeString("<b>"), str)]
 )
 def test_a_subclass_of_a_json_type_comes_back_as_that_type(value, base):
     _, live = CODEC.encode(value, "It")
