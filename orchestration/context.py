@@ -154,6 +154,8 @@ class RunContext:
         """A durable timer: for a time, or until a moment. On a worker a long one parks the run."""
         due = duration.timestamp() if isinstance(duration, datetime) else time() + seconds(duration)
         due, scope = self._once("sleep", due), self._scope
+        if due <= time():
+            await self._execution.turns.after(due)
         if due > time() and self._journal.pending and self._execution.durability != "exit":
             self._journal.pending[-1].checkpoint = True
             await self._execution.save(scope)

@@ -69,7 +69,7 @@ def timeline(run: Run) -> list[TimelineEntry]:
 
 
 def _name(entry: Entry, history: History) -> str:
-    if entry.kind in (kinds.BEGAN, kinds.STEP, kinds.FAILURE, kinds.RETRY):
+    if entry.kind in (kinds.BEGAN, kinds.STEP, kinds.FAILURE, kinds.RETRY, kinds.CANCELLED):
         return entry.step
     if entry.key in history.questions:
         return history.questions[entry.key].request_id

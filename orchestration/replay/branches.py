@@ -88,11 +88,15 @@ class Branches:
         if (task := current_task()) in self.live:
             self.live[task].child_failed = False
 
+    def sibling_failures(self) -> list[BaseException]:
+        """What has failed in the TaskGroups that the current task lies in."""
+        groups = _groups(self._line(current_task()))
+        return [error for group in groups for error in group._errors or ()]
+
     def cancelled_for_a_sibling(self) -> bool:
         """Whether the current task's cancellation comes from a TaskGroup in which one failed."""
         line = self._line(current_task())
-        owners = (getattr(callback, "__self__", None) for t in line for callback in _callbacks(t))
-        groups: list[Any] = [owner for owner in owners if isinstance(owner, asyncio.TaskGroup)]
+        groups = _groups(line)
         return (bool(line) and self.live[line[0]].child_failed) or any(
             group._aborting and (group._errors or not group._parent_task.cancelling())
             for group in groups
@@ -109,6 +113,19 @@ class Branches:
             if not all(task.done() for task in tasks):
                 await asyncio.wait(tasks, timeout=0.5)
         logger.error("These tasks ignore cancellation and outlive their run: %s", list(self.live))
+
+
+def has_callbacks_ready(execution: Any) -> bool:
+    """Whether the loop has more to do for this run at once. A loop that will not say may have."""
+    if (ready := getattr(execution.loop, "_ready", None)) is None:
+        return True
+    scopes = (handle._context.get(current_scope) for handle in list(ready))
+    return any(scope and scope.execution.journal is execution.journal for scope in scopes)
+
+
+def _groups(line: list[Task]) -> list[Any]:
+    owners = (getattr(callback, "__self__", None) for t in line for callback in _callbacks(t))
+    return [owner for owner in owners if isinstance(owner, asyncio.TaskGroup)]
 
 
 def _callbacks(task: Any) -> list[Any]:

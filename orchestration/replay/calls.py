@@ -5,14 +5,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from inspect import isawaitable
-from time import time
+from time import monotonic, time
 from typing import Any
 
 from orchestration.errors import NotJson, PayloadTooLarge, StepTimeout, Undecodable
 from orchestration.events import WorkflowErrorDetails, WorkflowEvent
 from orchestration.policies import Durability, Retry
+from orchestration.replay import cancellations, namesakes, threads
 from orchestration.replay import entries as kinds
-from orchestration.replay import namesakes, threads
 from orchestration.replay.entries import Entry
 from orchestration.replay.outcomes import Interrupted, failed_keys, is_database_outage
 from orchestration.replay.scopes import Scope, current_scope
@@ -62,13 +62,15 @@ def identify(outer: Scope, name: str, arguments: Any) -> str:
 
 
 class Call:
-    __slots__ = ("args", "execution", "key", "kwargs", "number", "outer", "scope", "step")
+    __slots__ = ("args", "began", "execution", "key", "kwargs", "number", "outer", "scope", "step")
 
     def __init__(
         self, step: "Step", outer: Scope, args: tuple[Any, ...], kwargs: dict[str, Any]
     ) -> None:
         self.step = step
         self.outer = outer
+        # Set only beside other branches.
+        self.began = 0.0
         self.execution = outer.execution
         self.args, self.kwargs = args, kwargs
         if step.signature.context:
@@ -97,25 +99,46 @@ class Call:
 
     async def result(self) -> Any:
         execution, outer = self.execution, self.outer
-        if (recorded := execution.journal.history.recorded.get(self.key)) is not None:
+        history = execution.journal.history
+        if history.cancelled and (mark := history.cancelled.get(kinds.cancelled_key(self.key))):
+            await self._await_cancellation(mark)
+        if (recorded := history.recorded.get(self.key)) is not None:
+            await execution.turns.replayed(recorded)
             return await self._replay(recorded)
-        if execution.bars(outer):
-            await execution.hang(outer)
         scope = self.scope = Scope(execution, outer.context, self.key, outer)
         scope.step = scope
-        execution.active.add(scope)
         try:
+            if len(execution.branches.live) > 1:
+                self.began = monotonic()
+                await execution.turns.fresh()
+            if execution.bars(outer):
+                await execution.hang(outer)
+            execution.active.add(scope)
             if len(execution.branches.live) > 1:
                 return await execution.settled(self._run, scope)
             return await self._run()
-        except asyncio.CancelledError:
-            recorded = execution.journal.history.recorded.get(self.key)
+        except asyncio.CancelledError as cancelled:
+            recorded = history.recorded.get(self.key)
             if recorded and recorded.kind == kinds.FAILURE:
                 execution.unseen_failures.append(self.key)
+            cancellations.note(outer, self.key, cancelled)
             raise
         finally:
             execution.end(scope)
             scope.step = outer.step
+
+    async def _await_cancellation(self, mark: Entry) -> None:
+        execution = self.execution
+        try:
+            await cancellations.await_again(execution, mark)
+        except asyncio.CancelledError as cancelled:
+            cancellations.note(self.outer, self.key, cancelled)
+            # A step that settled first has left its state behind, though nobody got its result.
+            if not execution.closed and (
+                settled := execution.journal.history.recorded.get(self.key)
+            ):
+                execution.state.replay(self.outer, settled.get("state", []))
+            raise
 
     def _emit(self, kind: str, data: Any) -> None:
         if listener := self.outer.context.listener:
@@ -256,7 +279,9 @@ class Call:
             meta["state"] = [entry.key for entry in entries]
         if self.outer.step or self.step.is_local:
             meta["nested"] = True
-        if self.number or (len(self.execution.branches.live) > 1 and self.step.origin):
+        if self.began and not self.outer.step:
+            meta["took"] = round(monotonic() - self.began, 4)
+        if self.number or (self.began and self.step.origin):
             meta["namesake"] = {self.step.origin: self.number}
         if self.step.version:
             meta["versions"] = {self.step.name: self.step.version}

@@ -13,6 +13,7 @@ BEGAN: Final = "began"  # a step that is taking a while
 STEP: Final = "step"  # a step's result
 FAILURE: Final = "failure"  # a step's exception
 RETRY: Final = "retry"  # a failed attempt, and when the next one is due
+CANCELLED: Final = "cancelled"  # a call's caller was cancelled; with no key, that is taken back
 VALUE: Final = "value"  # a reading of the clock, or a timer's deadline
 STATE: Final = "state"
 EVENT: Final = "event"
@@ -26,6 +27,10 @@ PAUSE: Final = "pause"
 MIGRATED: Final = "migrated"
 ERROR: Final = "error"  # what stopped the run
 OUTPUT: Final = "output"
+
+
+def cancelled_key(call: str) -> str:
+    return f"{call}/cancelled"
 
 
 @dataclass(slots=True)

@@ -20,6 +20,7 @@ from orchestration.replay.outcomes import Halted, Outcome, conclude
 from orchestration.replay.questions import Questions
 from orchestration.replay.scopes import Scope, current_scope
 from orchestration.replay.state import State
+from orchestration.replay.turns import Turns
 from orchestration.replay.waits import GRACE_SECONDS, Wait, Waits
 from orchestration.values.codec import decode
 
@@ -56,12 +57,15 @@ class Execution:
         weak = weakref.proxy(self)
         self.branches = Branches(lambda: weak.stir())
         self.waits = Waits(weak)
+        self.turns = Turns(weak)
         self.state = State(journal)
         self.questions = Questions(weak)
         # Steps in progress, and other work that has to settle before the run pauses or ends.
         self.active: set[Scope] = set()
         # The keys under which each exception was journalled, by its id; it is kept alive here.
         self.failures: dict[int, tuple[BaseException, list[str]]] = {}
+        # Likewise, the marks of the calls that each exception cancelled.
+        self.cancellers: dict[int, tuple[BaseException, list[str]]] = {}
         # Steps that failed when the run was already ending, so that nothing could handle it.
         self.unseen_failures: list[str] = []
         self.began_at = monotonic()
@@ -90,6 +94,7 @@ class Execution:
             return conclude(self, root)
         finally:
             self.closing = self.closed = True
+            self.turns.stop()
             for timer in (deadline, self._watch):
                 if timer:
                     timer.cancel()

@@ -7,7 +7,7 @@ from typing import Any
 
 from orchestration.events import WorkflowEvent
 from orchestration.replay import entries as kinds
-from orchestration.replay.entries import Entry
+from orchestration.replay.entries import Entry, cancelled_key
 from orchestration.values.codec import peek
 from orchestration.values.types import rebuild
 
@@ -69,6 +69,8 @@ class History:
         self.recorded: dict[str, Entry] = {}
         self.began: dict[str, Entry] = {}
         self.retries: dict[str, list[Entry]] = {}
+        self.cancelled: dict[str, Entry] = {}
+        self._cancelled_within: dict[str, list[str]] = {}
         self.state: dict[str, Entry] = {}
         self.questions: dict[str, Question] = {}
         # For each step name, the numbers of the functions that bear it, by their origin.
@@ -90,6 +92,7 @@ class History:
             for forgotten in entry.meta.get("forget", ()):
                 self.recorded.pop(forgotten, None)
                 self.retries.pop(forgotten, None)
+                self.cancelled.pop(forgotten, None)
             self.versions.update(entry.meta.get("versions", ()))
             if namesake := entry.meta.get("namesake"):
                 self.namesakes.setdefault(entry.step, {}).update(namesake)
@@ -97,6 +100,10 @@ class History:
             self.calls += 1
             self.failures += kind != kinds.STEP
             self.began.pop(key, None)
+            if self._cancelled_within:
+                # The attempt is over, and the next one owes nothing to what this one cancelled.
+                for mark in self._cancelled_within.pop(key, ()):
+                    self.cancelled.pop(mark, None)
         if kind == kinds.STEP or kind in _KEYED:
             self.recorded[key] = entry
             if kind == kinds.STATE:
@@ -112,6 +119,10 @@ class History:
                 self.began[entry.key] = entry
             case kinds.RETRY:
                 self.retries.setdefault(entry.key, []).append(entry)
+            case kinds.CANCELLED if entry.key:
+                self.cancelled[entry.key] = entry
+                for step in entry.get("within"):
+                    self._cancelled_within.setdefault(step, []).append(entry.key)
             case kinds.QUESTION:
                 self.questions[entry.key] = Question(entry)
                 if replaced := entry.get("replaces"):
@@ -146,6 +157,17 @@ class History:
         """The questions that were shown at the last pause and can still be answered."""
         shown = (self.questions[key] for key in self.shown)
         return [question for question in shown if question.answer is None and not question.expired]
+
+    def parallel_results(self) -> list[int]:
+        """Where the results and failures lie that were handed to one of several branches."""
+        return sorted(
+            entry.order
+            for key, entry in self.recorded.items()
+            if entry.meta
+            and "took" in entry.meta
+            and entry.order > self.migrated_at
+            and cancelled_key(key) not in self.cancelled
+        )
 
     def state_values(self) -> dict[str, Any]:
         return {name: peek(entry.value) for name, entry in self.state.items()}

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from orchestration import statuses
 from orchestration.errors import RunHeld, WorkflowError
 from orchestration.events import WorkflowEvent
+from orchestration.replay import cancellations
 from orchestration.replay import entries as kinds
 from orchestration.replay.entries import Entry
 from orchestration.replay.waits import QUESTION, TIMER
@@ -110,7 +111,8 @@ def _to_try_again(execution: "Execution", error: BaseException) -> list[str]:
         for key in failed_keys(execution, escaped):
             if first is not None and key in recorded and recorded[key].order > first:
                 keys.append(key)
-    return list(dict.fromkeys(keys + execution.unseen_failures))
+    marks = cancellations.behind(execution, error, first)
+    return list(dict.fromkeys(keys + execution.unseen_failures + marks))
 
 
 def _finish(execution: "Execution", output: Any) -> Outcome:

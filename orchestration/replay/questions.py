@@ -56,6 +56,7 @@ class Questions:
         shown = digest([scope.key, request_id, data])
         question = self._meet(shown, slot)
         if question and question.answer:
+            await self.execution.turns.replayed(question.answer)
             self.execution.state.catch_up(scope, question.asked.order)
             try:
                 return self._read(question, question.answer, response_type)
@@ -73,6 +74,8 @@ class Questions:
         asking = Asking(data, stored, response_type, request_id, meta, question)
         if not (question and (question.expired or question.overdue)):
             await self.execution.waits.hold(scope, Wait(QUESTION, deadline, asking=asking))
+        elif deadline is not None:
+            await self.execution.turns.after(deadline)
         question = question or self._record(asking, set())
         if not question.expired:
             self.journal.add(Entry(kinds.EXPIRED, question.key, checkpoint=True))

@@ -9,7 +9,7 @@ from typing import Any
 from orchestration.replay import entries as kinds
 from orchestration.replay.entries import Entry
 from orchestration.replay.journal import Journal
-from orchestration.replay.scopes import Scope
+from orchestration.replay.scopes import Scope, current_task
 from orchestration.values.codec import Stored, decode
 from orchestration.values.identity import digest
 
@@ -23,8 +23,12 @@ class State:
         # The newest journalled write replayed per key, since branches may replay in any order.
         self._replayed: dict[str, int] = {}
         self._before: dict[tuple[Scope, str], str] = {}
+        # The id of the task that last read each key outside a step.
+        self._readers: dict[str, int] = {}
 
     def get(self, scope: Scope, name: str, default: Any) -> Any:
+        if scope.step is None:
+            self._readers[name] = id(current_task())
         if name not in self.values:
             return default
         value = self.values[name]
@@ -39,10 +43,12 @@ class State:
             scope.step.touched[name] = True
         else:
             key = scope.place(f"state:{digest(name)}")
+            # A write that builds on what its branch has just read counts in any order.
+            is_update = self._readers.pop(name, None) == id(current_task())
             if (recorded := self.journal.history.recorded.get(key)) is None:
                 meta = {"name": name, "lane": scope.key + scope.lane()}
                 self.journal.add(Entry(kinds.STATE, key, stored, meta))
-            elif not self._is_newest(recorded):
+            elif not self._is_newest(recorded) and not is_update:
                 return
         self.values[name] = value
 

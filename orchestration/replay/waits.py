@@ -86,7 +86,7 @@ class Waits:
             return GRACE_SECONDS
         if self._leaving_since is None:
             self._leaving_since = monotonic()
-        if execution.is_working():
+        if execution.is_working() or execution.turns.busy:
             self._idle_since, self._looks = None, 0
             return SHORT_TIMER_SECONDS
         if soon and not self._out_of_patience():

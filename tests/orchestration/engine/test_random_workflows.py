@@ -21,7 +21,9 @@ from orchestration import (
     workflow,
 )
 
-LEAVES = st.sampled_from(["step", "same", "ask", "twin", "refused", "flaky", "fatal", "state"])
+LEAVES = st.sampled_from(
+    ["step", "same", "ask", "twin", "refused", "flaky", "fatal", "state", "race"]
+)
 COMBINING = st.sampled_from(["sequence", "gather", "group", "branch", "loop", "outer", "nested"])
 PROGRAMS = st.recursive(
     LEAVES,
@@ -104,6 +106,10 @@ def compile_program(program, world, durability):
         return await flaky.__wrapped__(path)
 
     @step
+    async def endless(path: str) -> None:
+        await asyncio.Event().wait()
+
+    @step
     async def outer(parts, path: str) -> list:
         return await sequence(parts, path)
 
@@ -138,6 +144,11 @@ def compile_program(program, world, durability):
             case "state":
                 ctx.set_state(path, ctx.get_state(path, 0) + 1)
                 return [await does(path), ctx.get_state(path)]
+            case "race":
+                tasks = [asyncio.create_task(call(path)) for call in (endless, does)]
+                (won,), (lost,) = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+                lost.cancel()
+                return won.result()
             case "sequence", parts:
                 return await sequence(parts, path)
             case "gather", parts:
