@@ -44,12 +44,8 @@ async def await_again(execution: "Execution", mark: Entry) -> None:
 
     A timeout began no earlier than its pass did, so by then it has had all the time it had before.
     """
-    execution.turns.held += 1
-    try:
+    with execution.turns.cancellation_due():
         await asyncio.sleep(mark.get("seconds") + GRACE_SECONDS)
-    finally:
-        execution.turns.held -= 1
-        execution.stir()
     if not execution.closed:
         execution.journal.add(Entry(kinds.CANCELLED, meta={"forget": [mark.key]}))
 

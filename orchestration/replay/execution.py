@@ -280,10 +280,11 @@ class Execution:
 
     async def _outlast(self, task: asyncio.Task[Any], scope: Scope) -> None:
         """Wait for the task, but cancel it if it comes to wait on something outside the run."""
-        while not task.done():
-            if scope.paused:
-                task.cancel()
-            await asyncio.wait([task], timeout=SLOW_STEP_SECONDS)
+        with self.turns.cancellation_due():
+            while not task.done():
+                if scope.paused:
+                    task.cancel()
+                await asyncio.wait([task], timeout=SLOW_STEP_SECONDS)
 
 
 async def _caught(work: Callable[[], Awaitable[Any]]) -> tuple[Any, Exception | None]:

@@ -10,6 +10,8 @@ import heapq
 import math
 from bisect import bisect
 from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import count
 from typing import TYPE_CHECKING
 
@@ -27,8 +29,7 @@ _MOST_ROUNDS = 50
 class Turns:
     def __init__(self, execution: "Execution") -> None:
         self.execution = execution
-        # Calls that are held until they are cancelled again.
-        self.held = 0
+        self._cancelling = 0
         self._waiting: list[tuple[float, int, float, asyncio.Future[None]]] = []
         self._arrivals = count()
         self._next: asyncio.Handle | None = None
@@ -37,7 +38,17 @@ class Turns:
 
     @property
     def busy(self) -> bool:
-        return bool(self.held or self._waiting)
+        """Whether a branch is about to go on, so that the run must not pause yet."""
+        return bool(self._cancelling or self._waiting)
+
+    @contextmanager
+    def cancellation_due(self) -> Iterator[None]:
+        self._cancelling += 1
+        try:
+            yield
+        finally:
+            self._cancelling -= 1
+            self.execution.stir()
 
     async def replayed(self, entry: Entry) -> None:
         """Waits no longer than the call took, lest a timeout that it once met should now strike."""

@@ -4,6 +4,7 @@ import asyncio
 import time
 
 import pytest
+from django.utils import timezone
 
 from orchestration import (
     InMemoryCheckpointStorage,
@@ -11,8 +12,11 @@ from orchestration import (
     step,
     workflow,
 )
+from orchestration.effects import settling
+from orchestration.models import Operation
 from orchestration.replay import cancellations
-from orchestration.testing import adrain
+from orchestration.testing import adrain, drain
+from tests.orchestration.effects.rig import Peer, reaches
 from tests.orchestration.engine import finishing
 
 finish = finishing.finish
@@ -263,3 +267,35 @@ async def test_a_recorded_call_that_is_never_reached_holds_up_no_other():
     built = shrinks.build()
     await built.run()
     assert (await built.run(responses={"auto::0": "yes"})).get_outputs() == [[0.01, 0.02]]
+
+
+def test_a_cancelled_effect_whose_outcome_is_unknown_is_still_settled(database, monkeypatch):
+    monkeypatch.setattr(settling, "UNATTENDED_AFTER", 0)
+    peer = Peer()
+    peer.script = ["land_late"]
+    act = peer.declare({"lookup": True})
+
+    @step
+    async def fraud_check():
+        while not peer.sends:
+            await asyncio.sleep(0.005)
+        raise ValueError("fraud")
+
+    @workflow
+    async def doubtful(ctx):
+        try:
+            async with asyncio.TaskGroup() as group:
+                group.create_task(act({"n": 1}))
+                group.create_task(fraud_check())
+        except* ValueError:
+            pass
+        return [await ctx.request_info("Go on?", str, request_id=name) for name in "ab"]
+
+    handle = doubtful.start()
+    drain()
+    handle.respond("a", "yes")
+    drain()
+    peer.land()
+    Operation.objects.update(next_at=timezone.now())
+    reaches("done", work=lambda: (settling.sweep(), drain()))
+    assert len(peer.sends) == 1
