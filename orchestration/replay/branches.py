@@ -140,7 +140,8 @@ def _joins(callback: Any) -> bool:
 
 
 def _frames(task: Task) -> list[Any]:
-    frames, awaited = [], task.get_coro()
+    frames = []
+    awaited: Any = task.get_coro()
     while frame := getattr(awaited, "cr_frame", None):
         frames.append(frame)
         awaited = getattr(awaited, "cr_await", None)
