@@ -96,7 +96,7 @@ def _calls(figures: Figures, worst: int) -> Iterator[Row]:
     last = next(reversed(columns.values()), {})
     for name in sorted(last, key=lambda name: -last[name]["p95"])[:worst]:
         found = [calls.get(name, {}) for calls in columns.values()]
-        queries = " / ".join(str(call.get("queries", "-")) for call in found)
+        queries = " / ".join(str(call["queries"]) for call in found if "queries" in call)
         yield [f"`{name}`", *(f"{call['p95']:.0f}" if call else "-" for call in found), queries]
 
 

@@ -66,7 +66,7 @@ def imports() -> dict[str, Any]:
     figures = {}
     for rows in IMPORTED_ROWS:
         with Stack() as stack:
-            stack.cluster.start()
+            stack.cluster.hold()
             stack.run("migrate")
             sheet = stack.scratch / "equipment.csv"
             sheet.write_text(sheets.equipment(rows), encoding="utf-8")
