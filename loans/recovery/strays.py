@@ -76,7 +76,7 @@ def _read_gap(destination: str, reference: str) -> tuple[bool, Record | None]:
     if not _outlived_a_restore(reference):
         return False, None
     stray = Stray.objects.filter(destination=destination, reference=reference).first()
-    return True, stray and Record.model_validate(stray.record)
+    return True, Record.model_validate(stray.record) if stray else None
 
 
 @prepared

@@ -42,6 +42,7 @@ CONTROLS = {
     ),
 }
 ENTRIES = {
+    entries.CANCELLED: (_("Cancelled"), "neutral"),
     entries.INPUT: (_("Started"), "neutral"),
     entries.BEGAN: (_("Step began"), "info"),
     entries.STEP: (_("Step finished"), "success"),
