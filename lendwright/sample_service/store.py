@@ -4,6 +4,7 @@ import json
 import sqlite3
 import threading
 import time
+import zlib
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +29,8 @@ class Store:
         self.lock = threading.RLock()
         self._database = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
         self._database.executescript(SCHEMA)
+        # So that two stores that serve one desk in turn do not hand out the same ids.
+        self._series = f"{zlib.crc32(path.name.encode()):08X}"[:4]
 
     def add(self, action: str, key: str, booking: Json) -> None:
         with self.lock:
@@ -48,7 +51,7 @@ class Store:
     def next_id(self) -> str:
         with self.lock:
             (last,) = self._database.execute("SELECT max(number) FROM history").fetchone()
-        return f"BK-{1001 + (last or 0)}"
+        return f"BK-{self._series}-{1001 + (last or 0)}"
 
     def history(self) -> list[Json]:
         return self._entries("true")

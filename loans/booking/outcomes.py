@@ -46,7 +46,8 @@ def follow(operation: "Operation", receipt: "OperationReceipt | None", locked: L
             _show_unsettled(loan, intent, booking, operation)
         return None
     if receipt and receipt.source == receipt.Source.FINDING and not booking.external_id:
-        _require_own(loan, booking, receipt.external_id)
+        evidence = operation.findings.latest("pk").evidence
+        _require_own(loan, booking, receipt.external_id, evidence)
     if loan.why in DOUBTS.values():
         move(loan, loan.state)
     if operation.state != "done":
@@ -65,13 +66,20 @@ def _booking_for(key: str) -> QuerySet[Booking]:
     return Booking.objects.filter(key=key)
 
 
-def _require_own(loan: Loan, booking: Booking, external_id: str) -> None:
-    """With another loan's id, cancelling this loan would release that one's booking."""
+def _require_own(loan: Loan, booking: Booking, external_id: str, evidence: str) -> None:
+    """With another loan's id, cancelling this loan would release that one's booking.
+
+    A service that has been replaced may use an id again, so the person can insist.
+    """
     standing = Booking.objects.filter(status=Status.LIVE, ends_at__gt=timezone.now())
     same = standing.filter(destination=booking.destination, external_id=external_id)
-    if other := same.exclude(loan=loan).values_list("loan__reference", flat=True).first():
-        message = _("That is the booking of %(reference)s.") % {"reference": other}
-        raise ValidationError({"receipt_id": message})
+    other = same.exclude(loan=loan).values_list("loan__reference", flat=True).first()
+    if other and other not in evidence:
+        message = _(
+            "That is the booking of %(reference)s. If the destination has used the id again, "
+            "name that loan in your evidence."
+        )
+        raise ValidationError({"receipt_id": message % {"reference": other}})
 
 
 def carries_version(intent: Intent) -> bool:

@@ -203,6 +203,10 @@ def test_a_finding_cannot_give_a_loan_another_loans_booking(cast, outside):
         find(cast, "happened", first.receipt.external_id)
     assert settled(second).state == "reconciling"
 
+    case, evidence = Operation.objects.get(state="needs_review"), f"Reused from {first.reference}"
+    resolve(case.pk, cast.admin, "happened", first.receipt.external_id, evidence)
+    assert settled(second).state == "confirmed"
+
 
 def test_a_release_that_cannot_be_sent_is_settled_by_a_finding(cast, outside, client):
     service, loan = outside(), booked(cast.owner)
