@@ -45,16 +45,12 @@ class Inbox:
             "stand_in": ~Q(waiting_on__contains=[str(self.user.pk)]),
         }
 
-    @cached_property
-    def _matching(self) -> Q:
+    def _matching(self, subject: str, *texts: str) -> Q:
         """Every word must be in the title, the reference or the name of the person it is for."""
         matching = Q()
         for word in self.search.split()[:MOST_WORDS]:
-            matching &= (
-                Q(proposal__title__icontains=word)
-                | Q(proposal__reference__icontains=word)
-                | Q(proposal__subject__in=directory().search(word))
-            )
+            places = [(f"{text}__icontains", word) for text in texts]
+            matching &= Q(*places, (f"{subject}__in", directory().search(word)), _connector=Q.OR)
         return matching
 
     def _waiting(self) -> QuerySet[Review]:
@@ -68,7 +64,8 @@ class Inbox:
             )
         if self.due_within:
             mine &= Q(proposal__due_at__lte=timezone.now() + timedelta(days=self.due_within))
-        return Review.objects.filter(OPEN, mine, self._matching)
+        matching = self._matching("proposal__subject", "proposal__title", "proposal__reference")
+        return Review.objects.filter(OPEN, mine, matching)
 
     def waiting(self, queue: str = "to_review") -> QuerySet[Review]:
         """Most urgent first. The other two queues are parts of `to_review`."""
@@ -76,7 +73,7 @@ class Inbox:
         return reviews.select_related(*WITH_PEOPLE).order_by(*URGENT_FIRST)
 
     def decided(self) -> QuerySet[Decision]:
-        decisions = Decision.objects.filter(self._matching, actor=self.user)
+        decisions = Decision.objects.filter(self._matching("subject", "about"), actor=self.user)
         return decisions.select_related("proposal__review", *WITH_PEOPLE).order_by("-created_at")
 
     def counts(self) -> dict[str, int | None]:

@@ -32,6 +32,7 @@ class Migration(migrations.Migration):
                 ('conditions', models.JSONField(default=dict)),
                 ('suggestion', models.JSONField(default=dict, encoder=django.core.serializers.json.DjangoJSONEncoder)),
                 ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('about', models.TextField(blank=True, editable=False)),
             ],
         ),
         migrations.CreateModel(

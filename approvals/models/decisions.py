@@ -40,6 +40,17 @@ class Decision(models.Model):
     conditions = models.JSONField(default=dict)
     suggestion = models.JSONField(default=dict, encoder=DjangoJSONEncoder)
     created_at = models.DateTimeField(default=timezone.now)
+    # Copied from the proposal by a trigger, so that a search of past decisions needs no join.
+    about = models.TextField(blank=True, editable=False)
+    subject = models.ForeignKey(
+        settings.AUTH_USER_MODEL,
+        models.DO_NOTHING,
+        null=True,
+        related_name="+",
+        db_index=False,
+        db_constraint=False,
+        editable=False,
+    )
 
     class Meta:
         indexes = [
@@ -61,6 +72,16 @@ class Decision(models.Model):
         ]
         triggers = [
             append_only(),
+            pgtrigger.Trigger(
+                name="searchable",
+                when=pgtrigger.Before,
+                operation=pgtrigger.Insert,
+                func="""
+                    SELECT title || ' ' || reference, subject_id INTO NEW.about, NEW.subject_id
+                    FROM approvals_proposal WHERE id = NEW.proposal_id;
+                    RETURN NEW;
+                """,
+            ),
             pgtrigger.Trigger(
                 name="bound_and_impartial",
                 when=pgtrigger.After,

@@ -9,7 +9,7 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext_lazy as _
 
 from approvals.directory import directory
-from approvals.portal.pickers import Options, PickField
+from approvals.portal.pickers import Options, PickField, PickOne
 from lendwright.accounts import tokens
 from lendwright.models import ApiToken
 from loans.models import Person, Role
@@ -106,13 +106,20 @@ class PeopleFilter(forms.Form):
     )
 
 
-def _zones() -> list[tuple[str, str]]:
+@cache
+def _zones() -> Options:
     names = sorted(name for name in available_timezones() if "/" in name or name == "UTC")
-    return [(name, name.replace("_", " ")) for name in names]
+    return Options({name: name.replace("_", " ") for name in names})
 
 
 class ZoneForm(forms.Form):
-    time_zone = forms.ChoiceField(label=_("Time zone"), choices=cache(_zones))
+    time_zone = forms.ChoiceField(
+        label=_("Time zone"), choices=lambda: _zones().labels, widget=PickOne
+    )
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["time_zone"].widget.options = _zones()
 
 
 class FallbackForm(forms.Form):

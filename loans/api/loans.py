@@ -51,8 +51,8 @@ class Loans(ApiView):
         if "borrower" in wanted:
             loans = loans.filter(borrower__username__iexact=wanted["borrower"])
         pages = self.pagination_class()
-        rows = pages.paginate_queryset(queries.in_brief(loans), request, self)
-        return pages.get_paginated_response(shown(*rows))
+        ids = [row["pk"] for row in pages.paginate_queryset(loans.values("pk"), request, self)]
+        return pages.get_paginated_response(shown(*queries.newest_in_brief(ids)))
 
     @extend_schema(
         operation_id="loans_create",

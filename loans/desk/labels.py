@@ -1,10 +1,12 @@
 """The addresses that QR codes hold, and the codes themselves."""
 
+from base64 import b64encode
 from urllib.parse import urlencode
 
 from django.conf import settings
 from django.urls import reverse
-from django.utils.safestring import SafeString, mark_safe
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
 
 
 def public_address(name: str, **query: str) -> str:
@@ -17,8 +19,8 @@ def label_address(tag: str) -> str:
 
 
 def qr_code(address: str) -> SafeString:
-    import segno
+    import zxingcpp
 
-    # Every mask scans; trying all eight for the prettiest takes five times as long.
-    code = segno.make_qr(address, error="M", mask=2)
-    return mark_safe(code.svg_inline(omitsize=True, border=2, light="#fff", svgclass=None))
+    code = zxingcpp.create_barcode(address, zxingcpp.BarcodeFormat.QRCode, ec_level="M")
+    drawn = b64encode(code.to_svg().encode()).decode()
+    return format_html('<img class="qr-code" alt="" src="data:image/svg+xml;base64,{}">', drawn)

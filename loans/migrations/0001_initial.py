@@ -114,7 +114,6 @@ class Migration(migrations.Migration):
                 ('location', models.CharField(blank=True, max_length=200, verbose_name='location')),
                 ('serial', models.CharField(blank=True, max_length=200, verbose_name='serial number')),
                 ('imported', models.JSONField(blank=True, default=dict)),
-                ('updated_at', models.DateTimeField(auto_now=True, db_index=True)),
             ],
         ),
         migrations.CreateModel(

@@ -204,6 +204,14 @@ class Migration(migrations.Migration):
             model_name='custody',
             index=models.Index(condition=models.Q(('back_at__isnull', True)), fields=['due_at'], name='custody_due'),
         ),
+        migrations.AddIndex(
+            model_name='custody',
+            index=models.Index(condition=models.Q(('loan__isnull', False)), fields=['out_at'], name='custody_lent'),
+        ),
+        migrations.AddIndex(
+            model_name='custody',
+            index=models.Index(condition=models.Q(('loan__isnull', False)), fields=['back_at'], include=('unit', 'out_at'), name='custody_use'),
+        ),
         migrations.AddConstraint(
             model_name='custody',
             constraint=models.UniqueConstraint(condition=models.Q(('back_at__isnull', True)), fields=('unit',), name='one_holder_per_unit'),

@@ -153,7 +153,15 @@ class Custody(models.Model):
     class Meta:
         verbose_name_plural = "custodies"
         indexes = [
-            models.Index(fields=["due_at"], condition=Q(back_at__isnull=True), name="custody_due")
+            models.Index(fields=["due_at"], condition=Q(back_at__isnull=True), name="custody_due"),
+            # The report of use reads these two alone, and not the table.
+            models.Index(fields=["out_at"], condition=Q(loan__isnull=False), name="custody_lent"),
+            models.Index(
+                fields=["back_at"],
+                include=["unit", "out_at"],
+                condition=Q(loan__isnull=False),
+                name="custody_use",
+            ),
         ]
         constraints = [
             models.UniqueConstraint(

@@ -55,7 +55,6 @@ class Unit(models.Model):
     serial = models.CharField(_("serial number"), max_length=200, blank=True)
     # What the last import said, so that a re-import applies only what the file changed.
     imported = models.JSONField(default=dict, blank=True)
-    updated_at = models.DateTimeField(auto_now=True, db_index=True)
 
     class Meta:
         indexes = [models.Index(fields=["model", "id"], name="unit_by_model")]

@@ -57,6 +57,12 @@ def _by_reference(reference: str, *, brief: bool) -> QuerySet[Loan]:
     return (in_brief if brief else _in_full)(Loan.objects.filter(reference=reference))
 
 
+@prepared
+def newest_in_brief(ids: list[int]) -> QuerySet[Loan]:
+    """Apart from choosing them, since planning these joins takes longer than running them."""
+    return in_brief(Loan.objects.filter(AnyOf("pk", ids))).order_by("-pk")
+
+
 def own_loans(person: Person) -> QuerySet[Loan]:
     return Loan.objects.filter(Q(borrower=person) | Q(requester=person))
 

@@ -16,7 +16,8 @@ from loans.desk.web import Request, desk_page
 
 CHARTED = 10
 LISTED = 25
-MOST_COLUMNS = 62
+# A year is drawn by weeks.
+MOST_COLUMNS = 53
 CHART_TITLES = {
     "use": gettext_lazy("Days out, for the most used models"),
     "unmet-demand": gettext_lazy("Requests that found too few units free"),
@@ -39,13 +40,14 @@ def report(request: Request, name: str = "use") -> HttpResponse:
     form = ReportFilter(request)
     days = _days(form)
     rows = list(islice(REPORTS[name].rows(days), LISTED + 1))
+    labels = [str(label) for label in REPORTS[name].columns.values()]
     context: dict[str, object] = {
         "form": form,
         "days": days,
         "name": name,
         "report": REPORTS[name],
         "pages": {page: REPORTS[page].title for page in CHART_TITLES},
-        "rows": [_cells(name, row) for row in rows[:LISTED]],
+        "rows": [_cells(labels, row) for row in rows[:LISTED]],
         "chart_title": CHART_TITLES[name],
         "more": len(rows) > LISTED,
     }
@@ -65,12 +67,12 @@ def _bars(name: str, rows: list[queries.Row], figure: str) -> list[tuple[str, fl
     return [(row["title"] or row["model"], row[figure]) for row in first if row[figure]]
 
 
-def _cells(name: str, row: queries.Row) -> list[tuple[object, object, bool]]:
+def _cells(labels: list[str], row: queries.Row) -> list[tuple[object, object, bool]]:
     """Each cell's label and text, and whether it is a number."""
     texts = [when(value) if isinstance(value, datetime) else value for value in row]
     return [
         (label, "" if text is None else text, isinstance(text, int | float))
-        for label, text in zip(REPORTS[name].columns.values(), texts, strict=True)
+        for label, text in zip(labels, texts, strict=True)
     ]
 
 

@@ -8,7 +8,6 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.db import connection
 from django.db.models import Count, Q
-from django.db.models.functions import TruncDate
 from django.utils import timezone
 from django.utils.functional import Promise
 from django.utils.translation import gettext_lazy as _
@@ -61,15 +60,17 @@ def use_per_model(days: Days) -> list[Row]:
     start, end = days.period
     return _fetch(
         """
-        WITH use AS (
+        WITH lent AS NOT MATERIALIZED (
+            SELECT unit_id, out_at, back_at FROM loans_custody
+            WHERE loan_id IS NOT NULL AND out_at < %(end)s AND %(start)s < %(end)s
+        ), use AS (
             SELECT unit_id, count(*) FILTER (WHERE out_at >= %(start)s) AS lent,
                    sum(least(back_at, %(end)s) - greatest(out_at, %(start)s)) AS out
-            FROM loans_custody
-            WHERE out_at < %(end)s AND (back_at > %(start)s OR back_at IS NULL)
-              AND loan_id IS NOT NULL AND %(start)s < %(end)s
+            FROM (SELECT * FROM lent WHERE back_at > %(start)s
+                  UNION ALL SELECT * FROM lent WHERE back_at IS NULL) within
             GROUP BY 1
         ), stock AS (
-            SELECT model_id, sum(lent)::int AS lent, date_part('epoch', sum(out)) AS out,
+            SELECT model_id, sum(lent)::int AS lent, sum(date_part('epoch', out)) AS out,
                    count(*) FILTER (WHERE unit.id NOT IN (
                        SELECT unit_id FROM loans_downtime WHERE cause IN ('lost', 'retired')
                        AND upper_inf(period) AND lower(period) <= %(start)s)) AS units
@@ -130,12 +131,18 @@ def equipment(days: Days) -> Iterator[Row]:
 
 
 def hand_overs_by_day(days: Days) -> list[tuple[date, int]]:
-    start, end = days.period
-    lent = Custody.objects.filter(out_at__gte=start, out_at__lt=end).exclude(loan=None)
-    by_day = lent.annotate(day=TruncDate("out_at", tzinfo=desk_zone())).values_list("day")
-    counts = dict(by_day.annotate(units=Count("*")))
-    every = (days.first + timedelta(days=n) for n in range((days.last - days.first).days + 1))
-    return [(day, counts.get(day, 0)) for day in every]
+    return _fetch(
+        """
+        SELECT began::date, (
+            SELECT count(*) FROM loans_custody WHERE loan_id IS NOT NULL
+            AND out_at >= began AT TIME ZONE %(zone)s
+            AND out_at < (began + '1 day') AT TIME ZONE %(zone)s)
+        FROM generate_series(%(first)s::timestamp, %(last)s::timestamp, '1 day') began ORDER BY 1
+        """,
+        first=days.first,
+        last=days.last,
+        zone=desk_zone().key,
+    )
 
 
 def overdue_by_age() -> list[tuple[Promise, int]]:

@@ -62,7 +62,6 @@ class EquipmentPlan:
                     "location",
                     "serial",
                     "imported",
-                    "updated_at",
                 ],
             )
             unit_ids.update((unit.tag, unit.pk) for unit in units)

@@ -8,11 +8,13 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
+from approvals.inbox import Inbox
 from loans.actions.custody import hand_over, take_back
 from loans.actions.equipment import add_units, take_out_of_service
 from loans.actions.requests import revise
+from loans.desk.queries.reports import Days, hand_overs_by_day
 from loans.desk.queries.timeline import lanes
-from loans.models import Unit
+from loans.models import Custody, Unit
 from loans.terms import Ask
 from tests.loans.importing.files import saved
 from tests.support.cast import stock
@@ -209,3 +211,21 @@ def test_the_first_page_counts_each_roles_work(desk, cast, morning):
     assert desk.get("/").context["work"] == {"pick_ups": 1}
     assert browsing(cast.supervisor).get("/").context["work"] == {"reviews": 1}
     assert browsing(cast.owner).get("/").context["work"] == {}
+
+
+def test_hand_overs_are_counted_on_the_desks_own_days(cast, shelf, settings):
+    settings.LOANS_TIME_ZONE = "Europe/London"
+    loan, unit = booked(cast.owner), shelf.camera.units.first()
+    # The clocks go forward on 29 March, so the last of these is on the 30th.
+    for moment in ("2026-03-28T23:30Z", "2026-03-29T22:30Z", "2026-03-29T23:30Z"):
+        Custody.objects.create(unit=unit, loan=loan, out_at=moment, back_at=moment)
+    days = Days(date(2026, 3, 27), date(2026, 3, 30))
+    assert [count for _, count in hand_overs_by_day(days)] == [0, 1, 1, 1]
+
+
+def test_past_decisions_are_found_by_title_reference_and_borrower(cast, shelf):
+    loan = booked(cast.owner)
+    booked(cast.colleague, "MK190X3")
+    for words in ("canon", loan.reference.lower(), "owner", "dslr own"):
+        found = Inbox(cast.supervisor, words).decided()
+        assert [decision.proposal.reference for decision in found] == [loan.reference]

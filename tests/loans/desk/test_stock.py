@@ -4,6 +4,7 @@ import io
 from datetime import date, timedelta
 
 import pytest
+import zxingcpp
 from django.core.exceptions import ValidationError
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
@@ -11,6 +12,7 @@ from PIL import Image
 
 from loans.actions.custody import hand_over
 from loans.availability import free_counts
+from loans.desk.labels import label_address
 from loans.models import Category, Downtime, EquipmentModel, Kit, LinkedService, Unit
 from loans.rules import current_rules
 from tests.support.clients import Calling, browsing
@@ -199,3 +201,10 @@ def test_adding_units_posted_twice_adds_once_for_each_page_shown(desk, shelf):
 
 def test_units_for_a_model_number_out_of_range_are_not_found(api):
     assert api.post(f"equipment/models/{'9' * 30}/units/", {"quantity": 1}).status_code == 404
+
+
+def test_a_printed_label_scans_to_its_unit(site, page, cast, shelf):
+    site.sign_in(page, cast.desk)
+    page.goto(f"{site.url}/desk/equipment/labels/?q=TRI-1")
+    picture = Image.open(io.BytesIO(page.locator(".labels .qr").screenshot()))
+    assert zxingcpp.read_barcode(picture).text == label_address("TRI-1")
