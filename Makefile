@@ -4,8 +4,8 @@ PYTHON ?= $(shell for name in python3 python3.14 python3.13 python3.12 python3.1
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
 TRANSLATIONS := $(patsubst %.po,%.mo,$(wildcard lendwright/locale/*/LC_MESSAGES/*.po))
-# One more than the cores, since many tests wait for other processes.
-TESTERS ?= $(shell $(PYTHON) -c 'import os; print(min(os.cpu_count() + 1, 8))')
+# Two more than the cores, since many tests wait for other processes.
+TESTERS ?= $(shell $(PYTHON) -c 'import os; print(min(os.cpu_count() + 2, 8))')
 # Without cached bytecode, every process would compile the product again.
 unexport PYTHONDONTWRITEBYTECODE
 

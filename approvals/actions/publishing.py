@@ -20,13 +20,16 @@ def publish(draft: Draft, run_id: Any = None) -> Proposal:
     earlier, policy = rows.lock_latest(draft.reference)
     proposal = _proposal(draft, run_id, earlier.proposal.version + 1 if earlier else 1)
     review = Review(proposal=proposal, urgent_at=draft.due_at or proposal.created_at)
-    case = Case(review, policy, new_rows=[proposal])
+    case = Case(review, policy)
     case.log("proposal.published")
     if earlier and earlier.is_live and earlier.committed_at is None:
         _supersede(Case(earlier, policy), proposal)
     if policy.approves(draft.facets) and not _was_refused(proposal):
+        # A decision copies from its proposal's row, so they cannot share a statement.
+        rows.save(proposal)
         _approve_by_policy(case, earlier)
     else:
+        case.new_rows.insert(0, proposal)
         case.follow()
         case.save()
     return proposal
