@@ -9,6 +9,8 @@ from approvals.actions import decide
 from loans.actions.requests import submit
 from loans.models import Loan
 from loans.terms import Ask
+from orchestration.effects.actions import resolve
+from orchestration.models import Operation
 from orchestration.testing import drain
 
 
@@ -57,6 +59,12 @@ def booked_from_now(person, *items, hours=4):
     """Ready to be handed over."""
     now = timezone.now().replace(microsecond=0)
     return booked(person, *items, start=now, end=now + timedelta(hours=hours))
+
+
+def find(cast, finding, receipt_id=""):
+    """As the administrator, settle the one operation that waits for a person."""
+    operation = Operation.objects.get(state="needs_review")
+    resolve(operation.pk, cast.admin, finding, receipt_id, "Asked the service's owner")
 
 
 def eventually(loan, state, deadline=60, until=bool, **fields):

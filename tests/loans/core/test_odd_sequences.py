@@ -20,14 +20,19 @@ from loans.terms import Ask
 from orchestration.effects.actions import resolve
 from orchestration.models import Operation
 from orchestration.refusals import Conflict
-from tests.support.desk import approve, ask, at, booked, booked_from_now, eventually, give, settled
+from tests.support.desk import (
+    approve,
+    ask,
+    at,
+    booked,
+    booked_from_now,
+    eventually,
+    find,
+    give,
+    settled,
+)
 
 pytestmark = pytest.mark.usefixtures("shelf")
-
-
-def find(cast, finding, receipt_id=""):
-    operation = Operation.objects.get(state="needs_review")
-    resolve(operation.pk, cast.admin, finding, receipt_id, "Asked the service's owner")
 
 
 @pytest.fixture

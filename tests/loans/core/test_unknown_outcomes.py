@@ -8,16 +8,9 @@ from loans.actions.requests import cancel, revise
 from loans.models import Claim, Loan
 from loans.status import status_of
 from loans.terms import Ask
-from orchestration.effects.actions import resolve
-from orchestration.models import Operation
-from tests.support.desk import approve, ask, at, booked, eventually, settled
+from tests.support.desk import approve, ask, at, booked, eventually, find, settled
 
 pytestmark = pytest.mark.usefixtures("shelf")
-
-
-def find(cast, finding, receipt_id=""):
-    operation = Operation.objects.get(state="needs_review")
-    resolve(operation.pk, cast.admin, finding, receipt_id, "Asked the service's owner")
 
 
 @pytest.fixture
