@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from hashlib import sha256
 from itertools import islice
 from typing import Any
 
@@ -24,10 +25,11 @@ from loans.queries.catalogue import lendable_units
 from loans.questions import refuse
 from loans.rules import period_problems
 from loans.tags import MAX_POOL, PREFIX, fresh_tags
+from loans.terms import MAX_KEY, text_problems
 from loans.threats import warn_desk
 from orchestration.audit import record
 from orchestration.models import AuditEntry
-from orchestration.refusals import Conflict
+from orchestration.refusals import Conflict, KeyReused
 
 MAX_TAG = 100
 UNITS_ADDED = "desk.units_added"
@@ -41,16 +43,21 @@ def add_units(
     tags: Sequence[str] = (),
     quantity: int = 0,
     location: str = "",
-    once: str = "",
+    key: str = "",
 ) -> list[Unit]:
     """One unit for each tag, and `quantity` more that are given tags.
 
-    A second call with the same `once` adds nothing.
+    A repeat with the same `key` adds nothing, and gives the same units.
     """
     require_desk(actor)
+    refuse(text_problems("key", key, MAX_KEY))
     model = _locked_model(model_id)
-    if once and AuditEntry.objects.filter(code=UNITS_ADDED, data__once=once).exists():
-        return []
+    once = key and _digest(actor.pk, model_id, key)
+    asked = _digest(list(tags), quantity, location)
+    if once and (earlier := AuditEntry.objects.filter(code=UNITS_ADDED, data__once=once).first()):
+        if earlier.data["asked"] != asked:
+            raise KeyReused(_("This key was already used for a different request."))
+        return list(model.units.filter(pk__range=earlier.data["ids"]).order_by("pk"))
     if not 0 < len(tags) + quantity <= MAX_POOL:
         message = _("Give tags or a quantity, for up to %(limit)d units.") % {"limit": MAX_POOL}
         raise ValidationError({"tags": message})
@@ -58,8 +65,21 @@ def add_units(
         message = _("A tag has at most %(limit)d characters.") % {"limit": MAX_TAG}
         raise ValidationError({"tags": message})
     units = _create_units(model, tags, quantity, location)
-    record(UNITS_ADDED, actor=actor, manual=True, name=str(model), count=len(units), once=once)
+    record(
+        UNITS_ADDED,
+        actor=actor,
+        manual=True,
+        name=str(model),
+        count=len(units),
+        once=once,
+        asked=asked,
+        ids=[units[0].pk, units[-1].pk],
+    )
     return units
+
+
+def _digest(*values: object) -> str:
+    return sha256(repr(values).encode()).hexdigest()
 
 
 @transaction.atomic

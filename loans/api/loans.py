@@ -2,26 +2,19 @@
 
 from typing import Any
 
-from drf_spectacular.utils import OpenApiParameter, extend_schema
-from rest_framework.request import Request
+from drf_spectacular.utils import extend_schema
 from rest_framework.response import Response
 
 from approvals.api.base import ApiView, Cursor, problems
 from loans.access import visible_loan, visible_loans
 from loans.actions import recovery, requests
 from loans.api import bodies
+from loans.api.keys import IDEMPOTENCY_KEY, idempotency_key
 from loans.api.shapes import LoanEventSerializer, LoanSerializer, LoanSuggestionSerializer, shown
 from loans.models import Loan
 from loans.queries import loans as queries
 from loans.review.suggestions import suggested_ask
-from loans.terms import MAX_KEY, Ask
-
-IDEMPOTENCY_KEY = OpenApiParameter(
-    "Idempotency-Key",
-    {"type": "string", "maxLength": MAX_KEY},
-    OpenApiParameter.HEADER,
-    description="A repeat with the same key and body gives the same loan.",
-)
+from loans.terms import Ask
 
 
 def _documented(name: str, summary: str, body: Any = None) -> Any:
@@ -66,18 +59,13 @@ class Loans(ApiView):
         loan = requests.submit(
             request.user,
             bodies.ask_from(body),
-            key=_key(request),
+            key=idempotency_key(request),
             borrower=body.get("borrower"),
             walk_up=body.get("walk_up", False),
         )
         response = _answer(loan, 201)
         response["Location"] = f"{request.path}{loan.reference}/"
         return response
-
-
-def _key(request: Request) -> str:
-    """The header's standard puts the key in quotes; most clients send it bare."""
-    return request.META.get("HTTP_IDEMPOTENCY_KEY", "").removeprefix('"').removesuffix('"')
 
 
 class OneLoan(ApiView):

@@ -79,8 +79,8 @@ def yes_or_no(text: str, field: object) -> bool:
 
 
 def count(text: str) -> int:
-    """A whole number, perhaps with a word after it: 12, 12.0, 1,200, 12 pcs."""
-    typed = unicodedata.normalize("NFKC", text)
+    """A whole number, perhaps with a word or a times sign: 12, 12.0, 1,200, 12 pcs, 12×, x12."""
+    typed = unicodedata.normalize("NFKC", text).strip("xX× ")
     if re.fullmatch(r"\d{1,6}(\.\d{1,9})?[eE]\+?0?\d", typed) and float(typed).is_integer():
         return int(float(typed))
     # 1.000 is one in London and a thousand in Berlin, so it matches neither form.

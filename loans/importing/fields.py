@@ -116,6 +116,13 @@ EQUIPMENT = {
             "expected return date, return date, return by, تاريخ الإرجاع"
         ),
     ),
+    "returned": Field(
+        _("Date returned"),
+        keywords(
+            "date returned, returned, returned on, returned date, returned at, actual return,"
+            "actual return date, date checked in, checked in, checked in on, تاريخ الإرجاع الفعلي"
+        ),
+    ),
 }
 
 PEOPLE = {

@@ -46,7 +46,13 @@ def sheets_of(data: bytes, options: Options) -> list[Sheet]:
         raise BadFile(_("This is an old or password-protected workbook. Save it as xlsx or CSV."))
     if data.startswith(b"PK\x03\x04"):
         return _worksheets(data, options.sheet)
-    encoding = options.encoding or _encoding_of(data)
+    import chardet
+
+    encoding = (
+        options.encoding
+        or chardet.detect(data, include_encodings=ENCODINGS, max_bytes=MAX_BYTES)["encoding"]
+        or ""
+    )
     try:
         text = data.decode(encoding).replace("\ufeff", "")
     except (LookupError, ValueError):
@@ -62,14 +68,6 @@ def require_size(size: int) -> None:
         raise BadFile(
             _("The file is larger than %(limit)d MB. Split it.") % {"limit": MAX_BYTES // 2**20}
         )
-
-
-def _encoding_of(data: bytes) -> str:
-    import chardet
-
-    # Only the cells beyond ASCII tell encodings apart, and a long file may have just one.
-    telling = b" ".join(cell for cell in re.split(rb"[,;\t\r\n]", data) if not cell.isascii())
-    return chardet.detect(telling, include_encodings=ENCODINGS)["encoding"] or ""
 
 
 def _text_rows(text: str, separator: str) -> Rows:

@@ -11,6 +11,7 @@ from approvals.api.base import Cursor
 from approvals.api.fields import Quantity, Text
 from loans.actions import equipment as actions
 from loans.api.fields import Moment
+from loans.api.keys import IDEMPOTENCY_KEY, idempotency_key
 from loans.desk.api.base import DeskView, ModelName, UnitTag, documented, optional_text, whole_list
 from loans.desk.api.shapes import DowntimeSerializer
 from loans.desk.labels import label_address
@@ -90,9 +91,11 @@ class AddUnits(DeskView):
         "Add units to a model",
         {201: StockUnitSerializer(many=True)},
         NewUnitsSerializer,
+        parameters=[IDEMPOTENCY_KEY],
     )
     def post(self, request: Request, id: int) -> Response:
-        units = actions.add_units(self.actor, id, **self.valid(NewUnitsSerializer))
+        key = idempotency_key(request)
+        units = actions.add_units(self.actor, id, key=key, **self.valid(NewUnitsSerializer))
         return whole_list(StockUnitSerializer, units, 201)
 
 

@@ -43,8 +43,8 @@ def model(request: Request, pk: int) -> HttpResponse:
             resize_pool(request.user, pk, **fields)
         else:
             # With the values, so that going back and filling in the same page anew does add.
-            once = uuid5(NAMESPACE_URL, repr((pk, request.POST.get("shown"), fields)))
-            add_units(request.user, pk, once=once.hex, **fields)
+            key = uuid5(NAMESPACE_URL, repr((request.POST.get("shown"), fields)))
+            add_units(request.user, pk, key=key.hex, **fields)
         messages.success(request, _("The stock is saved."))
         return request.path
 

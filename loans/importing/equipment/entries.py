@@ -76,6 +76,8 @@ def _units(row: Row, order: DateOrder) -> list[Entry]:
         values["serial"] = ""
     if values.get("due"):
         values["due"] = cells.day(values["due"], order).isoformat()
+    if values.get("returned"):
+        values["returned"] = "yes" if meaning.says_returned(values["returned"]) else ""
     typed = values.pop("quantity", "")
     quantity = cells.count(typed) if typed else 1
     if quantity > MAX_POOL:
@@ -110,7 +112,7 @@ def _shares(values: dict[str, str], quantity: int, available: int | None) -> lis
         out, absent = int(named), {**values, "holder": "yes"}
     elif available is not None:
         out = max(quantity - available, 0)
-        absent = values if meaning.holder(values) else {**values, "holder": "yes"}
+        absent = values if meaning.holder(values) else {**values, "holder": "yes", "returned": ""}
     else:
         return [values] * quantity
     free = quantity - out if available is None else available

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from django.utils.translation import gettext as _
 
-from loans.importing.cells import NO, YES, keyword, keywords
+from loans.importing.cells import NO, YES, keyword, keywords, yes_or_no
+from loans.importing.fields import EQUIPMENT
 from loans.models import Downtime
 
 Values = Mapping[str, str]
@@ -29,6 +30,9 @@ SOUND = READY + keywords(
 BACK = re.compile(
     r"(returned|checked.?in|handed back|تم الإرجاع|مرجع|أعيد)\b|(in|back)$", re.IGNORECASE
 )
+# Which day it was does not matter, so neither does the order of day and month.
+SOME_DATE = re.compile(r"\d+[-/.]\d|\d{5}|\d\w*\W*[^\W\d]{3,9}\W*\d|[^\W\d]{3,9}\W+\d\w*\W+\d")
+NOT_BACK = keywords("not yet, not returned, still out, outstanding, pending, لم يرجع")
 SHELVED = keywords("available, in stock, in storage, in store, on shelf, on the shelf, متاح, متوفر")
 OUT = keywords(
     "deployed, checked out, out, in use, on loan, loaned, lent, borrowed, assigned, issued,"
@@ -77,9 +81,20 @@ def model_name(values: Values) -> str:
     return values.get("model") or values.get("name") or values.get("description", "")[:200]
 
 
+def says_returned(cell: str) -> bool:
+    """A column of returns holds dates, ticks or words."""
+    if keyword(cell) in NOT_BACK + OUT:
+        return False
+    if BACK.match(cell) or SOME_DATE.match(cell):
+        return True
+    return yes_or_no(cell, EQUIPMENT["returned"].label)
+
+
 def holder(values: Values) -> str | None:
     """Who has the unit: None if it is in, and "" if it is out with nobody named."""
-    if BACK.match(values.get("status", "")):
+    status = values.get("status", "")
+    # Beside a status that says out, the return is that of an earlier loan.
+    if BACK.match(status) or (values.get("returned") and not _says_out(status)):
         return None
     named = values.get("holder", "")
     ticked = keyword(named) in YES
@@ -89,7 +104,7 @@ def holder(values: Values) -> str | None:
     name = named or full_name.strip() or values.get("holder_username") or values.get("holder_email")
     if name := name or values.get("holder_place"):
         return name
-    is_out = ticked or values.get("checkout_type") or _says_out(values.get("status", ""))
+    is_out = ticked or values.get("checkout_type") or _says_out(status)
     return "" if is_out else None
 
 

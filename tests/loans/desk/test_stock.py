@@ -208,3 +208,14 @@ def test_a_printed_label_scans_to_its_unit(site, page, cast, shelf):
     page.goto(f"{site.url}/desk/equipment/labels/?q=TRI-1")
     picture = Image.open(io.BytesIO(page.locator(".labels .qr").screenshot()))
     assert zxingcpp.read_barcode(picture).text == label_address("TRI-1")
+
+
+def test_a_repeated_call_with_one_key_adds_its_units_once(api, shelf):
+    def add(key, quantity=2):
+        path = f"equipment/models/{shelf.tripod.pk}/units/"
+        return api.post(path, {"quantity": quantity}, headers={"Idempotency-Key": key})
+
+    first, other, again = add("a"), add("b"), add("a")
+    assert again.status_code == 201 and again.json() == first.json() != other.json()
+    assert add("a", 3).status_code == 422
+    assert shelf.tripod.units.count() == 5

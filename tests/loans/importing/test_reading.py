@@ -48,11 +48,33 @@ def test_gives_the_clean_files_result(database, name):
     assert stock() == ROWS
 
 
-@pytest.mark.parametrize(("word", "encoding"), [("Malmö", "cp1252"), ("مكتب الإعلام", "cp1256")])
-def test_one_foreign_word_at_the_end_of_a_long_file_survives(database, word, encoding):
+def locations(text, encoding):
+    rows = read_rows(text.encode(encoding), "equipment", Options(), Report())
+    return [row.values["location"] for row in rows]
+
+
+@pytest.mark.parametrize("word", ["Malmö", "Ø 5", "2×"])
+def test_one_western_word_at_the_end_of_a_long_file_survives(word):
     rows = "".join(f"T{number},Tripod,Store room\n" for number in range(500))
-    saved(f"Asset Tag,Name,Location\n{rows}LAST,Tripod,{word}\n".encode(encoding))
-    assert Unit.objects.get(tag="LAST").location == word
+    assert locations(f"Asset Tag,Name,Location\n{rows}LAST,Tripod,{word}\n", "cp1252")[-1] == word
+
+
+def test_arabic_in_excels_code_page_survives():
+    text = "Asset Tag,Name,Location\nA1,كاميرا,مكتب الإعلام\nA2,حامل ثلاثي,المخزن\n"
+    assert locations(text, "cp1256") == ["مكتب الإعلام", "المخزن"]
+
+
+def test_a_unit_with_a_date_returned_is_in(database):
+    heading = "Asset Tag,Name,Borrower,Status,Date returned\n"
+    saved(
+        heading + "A,Mic,Amal,,03/04/2026\nB,Mic,Ben,,\nC,Mic,Cy,,Not yet\n"
+        "D,Mic,Di,On loan,2026-01-05\nE,Mic,Ed,,yes\nF,Mic,Flo,,25 Nov 2026\n"
+    )
+    out = Custody.objects.filter(back_at=None).values_list("holder_name", flat=True)
+    assert sorted(out.all()) == ["Ben", "Cy", "Di"]
+    saved(heading + "B,Mic,Ben,,2026-12-01\n")
+    assert sorted(out.all()) == ["Cy", "Di"]
+    assert "due 5 May" in load(heading + "G,Mic,Gus,,due 5 May\n").problems[0].message
 
 
 def test_a_code_page_is_named_with_what_it_gives_and_can_be_overruled(database):
@@ -155,7 +177,7 @@ def test_spellings_of_a_date(typed):
 
 
 @pytest.mark.parametrize(
-    "typed", ["1200", "1,200", "1 200", "1200.0", "1200 pcs", "1.2E+03", "١٢٠٠"]
+    "typed", ["1200", "1,200", "1 200", "1200.0", "1200 pcs", "1.2E+03", "١٢٠٠", "1200×", "x 1200"]
 )
 def test_spellings_of_a_quantity(typed):
     assert cells.count(typed) == 1200
