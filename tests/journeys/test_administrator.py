@@ -5,21 +5,23 @@ from playwright.sync_api import expect
 from orchestration.testing import drain
 from tests.approvals.console import flows
 from tests.support.browser import assert_accessible
-from tests.support.desk import approve, ask, at, eventually
+from tests.support.desk import approve_meeting, ask, at, eventually
 
 
 def follow(page, name, role="link"):
-    page.get_by_role(role, name=name).first.click()
-    page.wait_for_load_state()
+    with page.expect_navigation():
+        page.get_by_role(role, name=name).first.click()
 
 
 def test_unknown_outcomes_are_settled_singly_and_in_bulk(
     site, page, cast, shelf, booking_service, settings
 ):
     settings.LOANS_DESTINATIONS = {"booking": booking_service.table()}
-    booking_service.fail_next("lose_reply", "error_after", "lose_request")
     with site.paused():
-        loans = [approve(ask(cast.owner, start=at(days))) for days in (3, 6, 9)]
+        loans = [
+            approve_meeting(fault, booking_service, ask(cast.owner, start=at(days)))
+            for days, fault in [(3, "lose_reply"), (6, "error_after"), (9, "lose_request")]
+        ]
     first, second = (booking["id"] for booking in booking_service.bookings())
 
     site.sign_in(page, cast.admin, "/console/")

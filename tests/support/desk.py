@@ -10,7 +10,7 @@ from loans.actions.requests import submit
 from loans.models import Loan
 from loans.terms import Ask
 from orchestration.effects.actions import resolve
-from orchestration.models import Operation
+from orchestration.models.operations import DestinationState, Operation
 from orchestration.testing import drain
 
 
@@ -47,6 +47,13 @@ def give(loan, verdict, by=None, **options):
 def approve(loan, by=None, **options):
     give(loan, "approve", by, **options)
     return settled(loan)
+
+
+def approve_meeting(fault, service, loan):
+    """Approve, and send at once into this fault, whatever backoff an earlier one has left."""
+    DestinationState.objects.all().delete()
+    service.fail_next(fault)
+    return approve(loan)
 
 
 def booked(person, *items, **options):

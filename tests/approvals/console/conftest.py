@@ -2,10 +2,9 @@ import pytest
 from django.test import Client
 
 from orchestration.models import Operation
-from orchestration.models.operations import DestinationState
 from tests.approvals.console import flows
 from tests.support.booking_service import BookingService
-from tests.support.desk import approve, ask, at
+from tests.support.desk import approve_meeting, ask, at
 
 
 class Console(Client):
@@ -54,10 +53,7 @@ def troubled(cast, shelf, service):
 
     def troubled(fault="lose_reply", days=5, person=None, item="EOS 90D", **options):
         loan = ask(person or cast.owner, item, start=at(days), **options)
-        # Or the backoff from the fault before would hold this one up.
-        DestinationState.objects.all().delete()
-        service.fail_next(fault)
-        approve(loan)
+        approve_meeting(fault, service, loan)
         return Operation.objects.get(reference=loan.reference)
 
     return troubled
