@@ -120,7 +120,7 @@ EQUIPMENT = {
         _("Date returned"),
         keywords(
             "date returned, returned, returned on, returned date, returned at, actual return,"
-            "actual return date, date checked in, checked in, checked in on, تاريخ الإرجاع الفعلي"
+            "actual return date, date checked in, checked in, checked in on"
         ),
     ),
 }
