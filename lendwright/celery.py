@@ -24,6 +24,8 @@ def _configuration() -> dict[str, Any]:
         # Workers also look for due work on a timer, so a request never waits for a dead broker.
         "task_publish_retry": False,
         "task_ignore_result": True,
+        # No task is acknowledged late, so this only spares the log a warning at each outage.
+        "worker_cancel_long_running_tasks_on_connection_loss": True,
         "worker_enable_remote_control": False,
         "worker_pool": "solo",
         "worker_concurrency": 1,

@@ -39,11 +39,9 @@ class Invitation(models.Model):
 
 
 class Allowance(models.Model):
-    """How many of this minute's requests the web processes have drawn for one person."""
+    """How many of this minute's requests the web processes have drawn for one caller."""
 
-    person = models.OneToOneField(
-        settings.AUTH_USER_MODEL, models.CASCADE, primary_key=True, related_name="+"
-    )
+    caller = models.TextField(primary_key=True)
     minute = models.BigIntegerField()
     drawn = models.IntegerField()
 

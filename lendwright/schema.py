@@ -1,13 +1,14 @@
 """Whether the database's tables are the ones that this release expects."""
 
 import logging
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 import psycopg
 from django.conf import settings
 from django.core.management import call_command
-from django.db import OperationalError, connection
+from django.db import InterfaceError, OperationalError, connection
 from django.db.migrations.loader import MigrationLoader
 
 from lendwright import __version__
@@ -17,6 +18,7 @@ OUR_APPS = {"lendwright", "loans", "approvals", "orchestration"}
 # This table exists from when a backup is loaded until its gate has been shut.
 RESTORE_MARK = "lendwright_unfinished_restore"
 SCHEMA_LOCK = 0x6C656E64
+LONGEST_PAUSE = 3
 
 logger = logging.getLogger(__name__)
 
@@ -35,7 +37,8 @@ def connect() -> psycopg.Connection:
 def exclusively() -> Iterator[None]:
     """One process at a time changes the schema, however many machines start together."""
     with connect() as session:
-        session.execute("SELECT pg_advisory_lock(%s)", [SCHEMA_LOCK])
+        with connection.wrap_database_errors:
+            session.execute("SELECT pg_advisory_lock(%s)", [SCHEMA_LOCK])
         yield
 
 
@@ -74,11 +77,21 @@ def require_current() -> None:
         raise SetupError("The database's tables are not up to date. Run `lendwright migrate`.")
 
 
-def require_current_if_reachable() -> None:
-    """A server that starts during an outage waits for its end."""
+def require_current_if_reachable() -> bool:
+    """False during an outage, which is no reason for a server to end."""
     try:
         require_current()
-    except OperationalError as error:
+    except (OperationalError, InterfaceError) as error:
         logger.error("The database cannot be reached: %s", error)
+        return False
     finally:
         connection.close()
+    return True
+
+
+def wait_until_current() -> None:
+    """The database that comes back may be half restored, so no work may begin on it unchecked."""
+    pause = 0.25
+    while not require_current_if_reachable():
+        time.sleep(pause)
+        pause = min(pause * 2, LONGEST_PAUSE)

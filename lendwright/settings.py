@@ -9,7 +9,7 @@ from django.conf import global_settings
 from psycopg.conninfo import conninfo_to_dict
 
 from lendwright import __version__, logs
-from lendwright.config import addresses, sources
+from lendwright.config import addresses, schema, sources
 from lendwright.config.home import Home
 from lendwright.postgres import Cluster
 from orchestration.config import EngineConfig
@@ -145,13 +145,17 @@ DATA_UPLOAD_MAX_MEMORY_SIZE = 1024 * 1024
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 5000
 DATA_UPLOAD_MAX_NUMBER_FILES = 10
 UPLOAD_MAX_SIZE = 50 * 1024 * 1024
-REQUESTS_PER_MINUTE: int | None = CONFIG.requests_per_minute
+REQUESTS_PER_MINUTE = {
+    "reads": CONFIG.reads_per_minute,
+    "writes": CONFIG.writes_per_minute,
+    "anonymous": CONFIG.anonymous_per_minute,
+}
 
 # Language and time. Pages use the desk's zone; everything stored is in UTC.
 
 TIME_ZONE = "UTC"
 LANGUAGE_CODE = "en"
-LANGUAGES = [("en", "English"), ("ar", "العربية")]
+LANGUAGES = list(schema.LANGUAGES.items())
 LOCALE_PATHS = [PACKAGE / "locale"]
 FORMAT_MODULE_PATH = "lendwright.locale"
 
@@ -254,4 +258,5 @@ ORCHESTRATION_MAIL: dict[str, Any] | None = _stated.get("mail")
 APPROVALS_DIRECTORY = "loans.directory.DeskDirectory"
 LOANS_DESTINATIONS: dict[str, dict[str, Any]] = _stated.get("destinations", {})
 LOANS_MODEL: dict[str, Any] | None = _stated.get("model")
+LOANS_MAIL_LANGUAGE = CONFIG.mail_language
 LOANS_TIME_ZONE = CONFIG.time_zone

@@ -50,7 +50,7 @@ class DeskDirectory(Directory):
         return self.people().filter(supervisor__in=self.reviewers()).exclude(supervisor=F("pk"))
 
     def language(self, user: Any) -> str:
-        return user.language or settings.LANGUAGE_CODE
+        return user.language or settings.LOANS_MAIL_LANGUAGE
 
     def time_zone(self, user: Any) -> ZoneInfo:
         return desk_zone()

@@ -71,9 +71,10 @@ def mail_destination() -> orchestration.Destination:
 
 
 async def check_mail() -> str:
-    """Connect and sign in, sending nothing."""
+    """Connect, sign in and name the sender, sending nothing."""
     config = _config()
-    async with _session(config):
+    async with _session(config) as smtp:
+        await _name_the_sender(smtp, config, utf8=not parseaddr(config.sender)[1].isascii())
         return f"The mail server at {config.host}:{config.port} accepts a connection."
 
 
@@ -91,8 +92,7 @@ async def send_mail(mail: Mail, key: str) -> orchestration.Receipt:
     content = message.as_bytes(policy=policy.SMTPUTF8 if utf8 else policy.SMTP)
 
     async with _session(config) as smtp:
-        async with _before_the_message(config):
-            await smtp.mail(sender, options=["SMTPUTF8"] if utf8 else [], encoding="utf-8")
+        await _name_the_sender(smtp, config, utf8)
         async with _before_the_message(config, refused=orchestration.Invalid):
             await smtp.rcpt(recipient, encoding="utf-8")
         try:
@@ -107,6 +107,12 @@ async def send_mail(mail: Mail, key: str) -> orchestration.Receipt:
     return orchestration.Receipt(
         str(message["Message-ID"]).strip(), {"reply": _quote(reply.message, config)}
     )
+
+
+async def _name_the_sender(smtp: SMTP, config: MailConfig, utf8: bool) -> None:
+    options = ["SMTPUTF8"] if utf8 else []
+    async with _before_the_message(config):
+        await smtp.mail(parseaddr(config.sender)[1], options=options, encoding="utf-8")
 
 
 def _config() -> MailConfig:

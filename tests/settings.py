@@ -15,6 +15,6 @@ os.environ.update(
 from lendwright.settings import *  # noqa: E402, F403
 
 # Counting requests costs a query now and then, which would upset tests that count queries.
-REQUESTS_PER_MINUTE = None
+REQUESTS_PER_MINUTE = {}
 ORCHESTRATION_CELERY_APP = None
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

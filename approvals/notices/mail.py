@@ -7,7 +7,9 @@ from datetime import timedelta
 from typing import Any
 from urllib.parse import urljoin
 
+from asgiref.sync import async_to_sync
 from django.conf import settings
+from django.core.cache.backends.locmem import LocMemCache
 from django.db import transaction
 from django.db.models import QuerySet
 from django.urls import reverse
@@ -19,14 +21,19 @@ from pydantic import BaseModel
 
 from approvals.directory import directory
 from approvals.models import Notice
-from orchestration import Failure, Receipt, Withdrawn, chore, effect, workflow
-from orchestration.smtp import Mail, mail_destination, mail_is_configured, send_mail
+from orchestration import Denied, Failure, Receipt, Withdrawn, chore, effect, workflow
+from orchestration.smtp import Mail, check_mail, mail_destination, mail_is_configured, send_mail
 
 logger = logging.getLogger(__name__)
 
 # After one mail to a person, what follows is collected for this long.
 GAP = timedelta(minutes=5)
+# A refused password is tried this seldom, or the mail server might lock the account.
+ASK_AGAIN = timedelta(minutes=10)
 MOST_LISTED = 50
+
+# In this process only, so that a restart with the right password sends at once.
+_remembered = LocMemCache(__name__, {})
 
 
 class Bundle(BaseModel):
@@ -60,13 +67,25 @@ def mail_notices() -> None:
             Notice.objects.filter(pk__in=_claim(due)).update(mail_due=False)
         return
     just_mailed = Notice.objects.filter(mailed_at__gt=timezone.now() - GAP).values("user")
-    for user_id in list(
-        due.exclude(user__in=just_mailed).values_list("user", flat=True).distinct()
-    ):
+    people = list(due.exclude(user__in=just_mailed).values_list("user", flat=True).distinct())
+    if people:
+        _require_a_working_server()
+    for user_id in people:
         try:
             _bundle_for(user_id)
         except Exception:
             logger.exception("Could not mail the notices of user %s", user_id)
+
+
+def _require_a_working_server() -> None:
+    """Notices stay due meanwhile, so there is one failing chore, not a stalled mail for each."""
+    if refusal := _remembered.get("refusal"):
+        raise Denied(refusal)
+    try:
+        async_to_sync(check_mail)()
+    except Denied as denied:
+        _remembered.set("refusal", str(denied), ASK_AGAIN.total_seconds())
+        raise
 
 
 @transaction.atomic

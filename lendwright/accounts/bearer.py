@@ -4,6 +4,7 @@ import re
 from datetime import datetime
 
 from django.db.models import QuerySet
+from django.http import HttpRequest
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 from rest_framework import exceptions
@@ -13,10 +14,10 @@ from rest_framework.request import Request
 
 from lendwright.accounts.secrets import digest_of
 from lendwright.models import ApiToken
-from lendwright.web.rate import seconds_to_wait
 from loans.models import Person, Role
 from orchestration.prepared import prepared
 
+FOUND = "lendwright.token"
 # A list of what is allowed: an endpoint that is added later stays closed to these tokens.
 REQUESTING = re.compile(
     r"(GET|HEAD) /api/v1/(loans|units|catalogue|availability)/.*"
@@ -28,18 +29,13 @@ REQUESTING = re.compile(
 
 class BearerAuthentication(BaseAuthentication):
     def authenticate(self, request: Request) -> tuple[Person, str] | None:
-        scheme, _space, secret = request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
-        if scheme.lower() != "bearer":
+        if _secret(request) is None:
             return None
-        now = timezone.now()
-        found = _valid(digest_of(secret.strip()), now)
-        if not found:
+        if not (token := token_of(request)):
             raise exceptions.AuthenticationFailed(_("The token is wrong, expired or revoked."))
-        token, person = found[0], found[0].person
+        now, person = timezone.now(), token.person
         if person.language:
             translation.activate(person.language)
-        if wait := seconds_to_wait(person.pk):
-            raise exceptions.Throttled(wait)
         if not allows(token.scope, request.method or "", request.path_info):
             raise exceptions.PermissionDenied(_("This token's scope does not cover this call."))
         if token.scope == ApiToken.Scope.REQUEST and person.works_the_desk:
@@ -51,6 +47,20 @@ class BearerAuthentication(BaseAuthentication):
 
     def authenticate_header(self, request: Request) -> str:
         return "Bearer"
+
+
+def token_of(request: HttpRequest | Request) -> ApiToken | None:
+    """The valid token that it carries. The rate limit asks first, and the answer is kept."""
+    if (secret := _secret(request)) is None:
+        return None
+    if FOUND not in request.META:
+        request.META[FOUND] = next(iter(_valid(digest_of(secret), timezone.now())), None)
+    return request.META[FOUND]
+
+
+def _secret(request: HttpRequest | Request) -> str | None:
+    scheme, _space, secret = request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
+    return secret.strip() if scheme.lower() == "bearer" else None
 
 
 @prepared

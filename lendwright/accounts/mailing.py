@@ -3,27 +3,37 @@
 import uuid
 from contextlib import suppress
 
-from django.conf import settings
+from asgiref.sync import async_to_sync
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import translation
 from django.utils.translation import gettext as _
 
+from approvals.directory import directory
 from lendwright.accounts import invitations
 from lendwright.models import Invitation
 from loans.access import require_admin
 from loans.models import Person
-from orchestration import Invalid, Retry, RunContext, Unknown, audit, smtp, step, workflow
+from orchestration import Failure, Invalid, Retry, RunContext, Unknown, audit, smtp, step, workflow
 from orchestration.refusals import Conflict
 
 PEOPLE_PER_RUN = 1000
 
 
-@transaction.atomic
 def invite_by_mail(actor: Person, people: QuerySet[Person]) -> int:
     require_admin(actor)
     if not smtp.mail_is_configured():
         raise Conflict(_("To send them by mail, name a mail server in the settings."))
+    try:
+        async_to_sync(smtp.check_mail)()
+    except Failure as failure:
+        message = _("Nobody was invited, because mail cannot be sent: %(cause)s")
+        raise Conflict(message % {"cause": failure}) from None
+    return _queue(actor, people)
+
+
+@transaction.atomic
+def _queue(actor: Person, people: QuerySet[Person]) -> int:
     invited = list(people.filter(is_active=True).exclude(email="").order_by("pk"))
     # Links that nobody sees. They count as invitations at once, so a second click sends nothing.
     invitations.new_links(invited)
@@ -54,7 +64,7 @@ async def mail_invitation(person_id: int, ctx: RunContext) -> None:
 def _compose(person_id: int) -> smtp.Mail:
     person = Person.objects.get(pk=person_id)
     link, days = invitations.new_links([person])[0], invitations.LIFETIME.days
-    with translation.override(person.language or settings.LANGUAGE_CODE):
+    with translation.override(directory().language(person)):
         body = _(
             "You have an account at the equipment desk. Your username is %(username)s.\n\n"
             "Choose your password at this link, which works once and lasts %(days)s days:\n\n"

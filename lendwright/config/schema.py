@@ -14,6 +14,7 @@ from loans.reading.config import ModelConfig
 from orchestration.config import EngineConfig
 from orchestration.smtp import MailConfig
 
+LANGUAGES = {"en": "English", "ar": "العربية"}
 BROKERS = ("redis", "rediss", "redis+socket", "sentinel", "amqp", "amqps", "pyamqp")
 
 
@@ -21,6 +22,12 @@ def _zone(name: str) -> str:
     if name not in available_timezones():
         raise ValueError(f"{name!r} is not a time zone; write one such as 'Asia/Dubai'")
     return name
+
+
+def _language(code: str) -> str:
+    if code not in LANGUAGES:
+        raise ValueError(f"choose one of {', '.join(LANGUAGES)}")
+    return code
 
 
 def _host(host: str) -> str:
@@ -76,6 +83,7 @@ class Config(EngineConfig):
     port: int = Field(8000, ge=1, le=65535)
     public_url: Annotated[HttpUrl, AfterValidator(_origin)] | None = None
     time_zone: Annotated[str, AfterValidator(_zone)] | None = None
+    mail_language: Annotated[str, AfterValidator(_language)] = "en"
     secret_key: Annotated[SecretStr, Field(min_length=50)] | None = None
     database_url: Annotated[SecretStr, AfterValidator(_database)] | None = None
     celery_broker_url: Annotated[SecretStr, AfterValidator(_broker)] | None = None
@@ -83,7 +91,9 @@ class Config(EngineConfig):
     web_workers: int = Field(min(4, max(1, (os.cpu_count() or 1) // 2)), ge=1, le=64)
     web_threads: int = Field(8, ge=1, le=30)
     proxies: int = Field(1, ge=1, le=10)
-    requests_per_minute: int = Field(120_000, ge=1)
+    reads_per_minute: int = Field(30_000, ge=1, le=10**9)
+    writes_per_minute: int = Field(12_000, ge=1, le=10**9)
+    anonymous_per_minute: int = Field(3000, ge=1, le=10**9)
     backups_kept: int = Field(14, ge=1)
     log_format: Literal["json", "text"] | None = None
     log_level: Literal["debug", "info", "warning", "error"] = "info"

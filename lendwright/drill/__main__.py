@@ -34,6 +34,7 @@ def main(options: Options) -> int:
             DATABASE_URL=cluster.url(),
             LENDWRIGHT_LEASE_SECONDS=str(LEASE),
             LENDWRIGHT_POLL_SECONDS="0.5",
+            LENDWRIGHT_LOG_FORMAT="text",
             # Workers die all around the runs, and no run is to blame.
             LENDWRIGHT_MAX_CRASHES="1000",
         )

@@ -5,6 +5,7 @@ import os
 import signal
 from contextlib import suppress
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 import django
@@ -30,12 +31,16 @@ for _module in (
 reverse("loans:loan", args=["LN"])
 
 
+def log_of(role: str, pid: int | None) -> Path:
+    return settings.HOME.path / f"{role}-{pid}.log"
+
+
 def serve(role: str, destination: dict[str, Any], traps: Any, sprung: Any, blind: bool) -> None:
     """`traps` holds, for each fault point, the signal that the next worker there sends itself."""
     parent = multiprocessing.parent_process()
     assert parent
     exit_after(parent.join)
-    log = os.open(settings.HOME.path / "workers.log", os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
+    log = os.open(log_of(role, os.getpid()), os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
     os.dup2(log, 1)
     os.dup2(log, 2)
     settings.LOANS_DESTINATIONS = {"booking": destination}

@@ -1,6 +1,7 @@
 """One round's workers and beats: replaced when they die, thawed when they have frozen."""
 
 import multiprocessing
+import re
 import signal
 import time
 from contextlib import suppress
@@ -13,6 +14,8 @@ from lendwright.drill.options import LEASE, Options
 from lendwright.drill.plan import POINTS, Fault
 
 FROZEN_FOR = LEASE + 2
+LAST_WORDS = 12
+ROUTINE = re.compile(r"[\d:]+ info ")
 SIGNALS = {"kill": signal.SIGKILL, "freeze": signal.SIGSTOP}
 
 _forks = multiprocessing.get_context("forkserver")
@@ -29,6 +32,15 @@ class Member:
         )
         self.process.start()
 
+    def obituary(self) -> str:
+        """Which process this was, how it ended, and the last that it said besides routine."""
+        log, status = child.log_of(self.role, self.process.pid), self.process.exitcode or 0
+        lines = log.read_text(errors="replace").splitlines() if log.exists() else []
+        said = [line for line in lines if line.strip() and not ROUTINE.match(line)]
+        how = f"by signal {-status}" if status < 0 else f"with status {status}"
+        heading = f"The {self.role} {self.process.pid} ended unasked {how}, and was replaced."
+        return "\n    ".join([heading, *said[-LAST_WORDS:]])
+
     def frozen(self) -> bool:
         with suppress(psutil.Error):
             return psutil.Process(self.process.pid).status() == psutil.STATUS_STOPPED
@@ -41,6 +53,7 @@ class Fleet:
         self._set_up = (destination, self._traps, options.blind_retry)
         roles = ["worker"] * options.workers + ["beat"] * options.beats
         self._members = [Member(role, *self._set_up) for role in roles]
+        self.obituaries: list[str] = []
 
     def set_trap(self, fault: Fault) -> bool:
         """False while an earlier trap at that point has yet to spring."""
@@ -54,13 +67,14 @@ class Fleet:
         """Returns the traps that have sprung since the last call."""
         sprung = []
         for place, member in enumerate(self._members):
-            point = POINTS[member.sprung.value]
             if not member.process.is_alive():
-                planned = member.process.exitcode == -signal.SIGKILL and member.sprung.value >= 0
-                sprung.append(Fault("kill", point) if planned else Fault("exit"))
+                if member.process.exitcode == -signal.SIGKILL and member.sprung.value >= 0:
+                    sprung.append(Fault("kill", POINTS[member.sprung.value]))
+                else:
+                    self.obituaries.append(member.obituary())
                 self._members[place] = Member(member.role, *self._set_up)
             elif member.thaw_at is None and member.frozen():
-                sprung.append(Fault("freeze", point))
+                sprung.append(Fault("freeze", POINTS[member.sprung.value]))
                 member.thaw_at = time.monotonic() + FROZEN_FOR
             elif member.thaw_at and time.monotonic() > member.thaw_at:
                 member.thaw_at = None

@@ -55,7 +55,6 @@ KINDS = {
     "broker": "Redis restarts",
     "message": "messages lost or repeated",
     "destination": "requests and replies spoiled",
-    "exit": "workers or beats that ended unasked (--keep keeps their log)",
 }
 
 

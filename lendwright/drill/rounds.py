@@ -53,7 +53,8 @@ def run_drill(options: Options, home: Path, cluster: Cluster, redis: Redis | Non
             destination = {"kind": "http", "url": service.url, "timeout": TIMEOUT, **promises}
             settings.LOANS_DESTINATIONS = {"booking": destination}
             progress = Progress(name, len(share))
-            with Saboteur(Fleet(options, destination), service, cluster, redis) as saboteur:
+            fleet = Fleet(options, destination)
+            with Saboteur(fleet, service, cluster, redis) as saboteur:
                 unfinished = _play(
                     share,
                     [*left_over, *faults[number::rounds]],
@@ -66,6 +67,8 @@ def run_drill(options: Options, home: Path, cluster: Cluster, redis: Redis | Non
             connection.close()
             found = verdict.add_round(share, unfinished, service.accepted(), promises)
             progress.show(len(share) - len(unfinished), saboteur.struck.total(), found)
+        for obituary in fleet.obituaries:
+            print(obituary, flush=True)
         struck += saboteur.struck
         left_over = saboteur.unused
     print_result(verdict, len(stories), struck, time.monotonic() - began)

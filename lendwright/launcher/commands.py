@@ -37,6 +37,6 @@ class CeleryCommand(BaseCommand):
         from lendwright import schema
         from lendwright.celery import app
 
-        schema.require_current_if_reachable()
+        schema.wait_until_current()
         collector.settle()
         return app

@@ -1,4 +1,4 @@
-"""Limits on a request's size and on each person's rate, applied before any work is done."""
+"""Limits on a request's size and on each caller's rate, applied before any work is done."""
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
@@ -35,7 +35,7 @@ def _refuse_shape(request: HttpRequest) -> HttpResponse | None:
 
 
 def _refuse_rate(request: HttpRequest) -> HttpResponse | None:
-    if not (request.user.pk and (wait := seconds_to_wait(request.user.pk))):
+    if not (wait := seconds_to_wait(request)):
         return None
     response = refusal(request, 429, _("Too many requests. Wait a minute, then try again."))
     response["Retry-After"] = wait

@@ -3,7 +3,9 @@
 from datetime import tzinfo
 
 from asgiref.sync import sync_to_async
+from django.conf import settings
 from django.db import connection
+from django.utils import translation
 from django.utils.translation import gettext as _
 
 from loans.destinations.contract import Adapter, Order
@@ -14,7 +16,10 @@ from orchestration.smtp import Mail, check_mail, send_mail
 
 class Mailbox(Adapter):
     async def send(self, order: Order, key: str) -> Receipt:
-        return await send_mail(_letter(order, str(self.config.to), await _zone()), key)
+        zone = await _zone()
+        with translation.override(settings.LOANS_MAIL_LANGUAGE):
+            letter = _letter(order, str(self.config.to), zone)
+        return await send_mail(letter, key)
 
     async def check(self) -> str:
         return await check_mail()

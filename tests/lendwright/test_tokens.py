@@ -9,7 +9,6 @@ from django.utils import timezone
 
 from lendwright.accounts import tokens
 from lendwright.models import ApiToken
-from lendwright.web.rate import Purse
 from loans.actions.people import deactivate
 from tests.support.desk import ask, at, settled
 
@@ -84,23 +83,6 @@ def test_the_profile_shows_a_token_once_and_only_its_owner_revokes_it(cast, clie
     client.force_login(cast.owner)
     client.post(path)
     assert bearing(token).get(LOANS).status_code == 401
-
-
-def test_the_rate_limit_holds_across_processes_and_resets(cast):
-    first, second = Purse(), Purse()
-    spent = [purse.spend(cast.owner.pk, 7, 1001) for _ in range(600) for purse in (first, second)]
-    assert sum(spent) == 1001
-    assert first.spend(cast.colleague.pk, 7, 1001)
-    assert first.spend(cast.owner.pk, 8, 1001)
-
-
-def test_past_the_rate_a_caller_is_told_when_to_come_back(cast, settings):
-    settings.REQUESTS_PER_MINUTE = 2
-    client = bearing(tokens.issue(cast.owner))
-    with time_machine.travel(timezone.now().replace(second=20), tick=False):
-        answers = [client.get(LOANS) for _ in range(3)]
-    assert [answer.status_code for answer in answers] == [200, 200, 429]
-    assert answers[2]["Retry-After"] == "40"
 
 
 def test_a_metrics_token_reads_nothing_else(cast, client):

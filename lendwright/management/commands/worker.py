@@ -14,8 +14,6 @@ class Command(CeleryCommand):
     def handle(self, **options: Any) -> None:
         # Celery repeats its advice against root at length. The danger is pickle, which is off.
         warnings.filterwarnings("ignore", "You're running the worker with superuser")
-        # About tasks that are acknowledged late, of which there are none.
-        warnings.filterwarnings("ignore", r"\s*In Celery 5.1 we introduced")
         # The first link in a notice would load every view, inside a transaction that holds locks.
         reverse("account_login")
         worker = self.celery().Worker(
