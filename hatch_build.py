@@ -1,5 +1,7 @@
 """Compiles the translations, and puts each folder of templates inside the app that needs it."""
 
+import os
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +17,12 @@ class BuildHook(BuildHookInterface):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         root = Path(self.root)
         for catalogue in root.glob("lendwright/locale/*/LC_MESSAGES/*.po"):
-            with catalogue.open("rb") as source, catalogue.with_suffix(".mo").open("wb") as target:
-                write_mo(target, read_po(source))
+            with catalogue.open("rb") as source:
+                write_mo(compiled := BytesIO(), read_po(source))
+            # A desk that runs from this checkout must never meet half a file.
+            fresh = root / f".{os.getpid()}.mo"
+            fresh.write_bytes(compiled.getvalue())
+            fresh.replace(catalogue.with_suffix(".mo"))
         if version == "editable":
             return
         for entry in (root / "templates").iterdir():
