@@ -8,7 +8,7 @@ from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line, get_commands, load_command_class
 from django.db import OperationalError
 
-from lendwright import __version__
+from lendwright import __version__, collector
 from lendwright.errors import SetupError
 from lendwright.usage import USAGE
 
@@ -21,6 +21,7 @@ ANY_SCHEMA = {"migrate", "prepare", "backup", "restore", "worker", "beat"}
 
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "lendwright.settings")
+    collector.relax()
     try:
         _run(["lendwright", *sys.argv[1:]])
     except (SetupError, ImproperlyConfigured) as error:

@@ -1,4 +1,4 @@
-"""The garbage collector, in processes that run for good."""
+"""The garbage collector, made to run less often."""
 
 import gc
 
@@ -6,8 +6,13 @@ import gc
 YOUNG_OBJECTS = 20_000
 
 
+def relax() -> None:
+    """Call first: importing makes many objects and little garbage."""
+    gc.set_threshold(YOUNG_OBJECTS)
+
+
 def settle() -> None:
     """Call once the code is loaded, which no collection then needs to scan again."""
     gc.collect()
     gc.freeze()
-    gc.set_threshold(YOUNG_OBJECTS)
+    relax()

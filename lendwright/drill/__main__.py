@@ -11,6 +11,7 @@ from pathlib import Path
 
 import django
 
+from lendwright import collector
 from lendwright.drill.options import LEASE, Options
 from lendwright.drill.redis import Redis
 from lendwright.errors import SetupError
@@ -49,6 +50,7 @@ def main(options: Options) -> int:
 
 
 if __name__ == "__main__":
+    collector.relax()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         sys.exit(main(Options(**json.loads(sys.argv[1]))))

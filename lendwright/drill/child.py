@@ -13,10 +13,12 @@ from django.conf import settings
 from django.core.management import call_command
 from django.urls import reverse
 
+from lendwright import collector
 from lendwright.drill.plan import POINTS
 from lendwright.launcher.tether import exit_after
 from orchestration import faults
 
+collector.relax()
 django.setup()
 for _module in (
     "celery.apps.worker",
