@@ -3,12 +3,17 @@
 import hashlib
 import secrets
 from collections.abc import Hashable
-from datetime import timedelta
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
 from functools import lru_cache
+from typing import Any
 
 from django.conf import settings
+from django.db.models import QuerySet
+from django.db.models.expressions import RawSQL
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from loans.models import Loan, Person
@@ -47,28 +52,45 @@ def calendar_of(person: Person) -> bytes:
     calendar.add("prodid", "-//Lendwright//Loans//EN")
     calendar.add("version", "2.0")
     calendar.add("x-wr-calname", _("Equipment loans"))
-    loans = (
-        own_loans(person)
-        .filter(starts_at__isnull=False, ends_at__gte=timezone.now() - HISTORY)
-        .exclude(state__in=[State.REJECTED, State.EXPIRED, State.CANCELLED])
+    now = timezone.now()
+    setting = get_language(), timezone.get_current_timezone_name(), settings.PUBLIC_URL
+    events = (
+        _event(_Entry(loan, (loan.fingerprint, loan.ends_at <= now, *setting)))
+        for loan in _loans(person, now - HISTORY)
     )
-    events = (_event(**_properties(loan)) for loan in loans.order_by("-pk")[:MOST_EVENTS])
     *opening, closing = calendar.to_ical().splitlines(keepends=True)
     return b"".join([*opening, *events, closing])
 
 
+def _loans(person: Person, since: datetime) -> QuerySet[Any]:
+    return (
+        own_loans(person)
+        .filter(starts_at__isnull=False, ends_at__gte=since)
+        .exclude(state__in=[State.REJECTED, State.EXPIRED, State.CANCELLED])
+        .annotate(fingerprint=RawSQL("sha256(record_send(loans_loan))", []))
+        .order_by("-pk")[:MOST_EVENTS]
+    )
+
+
+@dataclass(frozen=True)
+class _Entry:
+    loan: Loan = field(compare=False)
+    # All that its event depends on: the loan's whole row, whether it has ended, and the reader.
+    key: Hashable
+
+
 @lru_cache(maxsize=4 * MOST_EVENTS)
-def _event(**properties: Hashable) -> bytes:
+def _event(entry: _Entry) -> bytes:
     """Calendar programs fetch the same events all day, and writing them is most of the work."""
     from icalendar import Event
 
     event = Event()
-    for name, value in properties.items():
+    for name, value in _properties(entry.loan).items():
         event.add(name, value)
     return event.to_ical()
 
 
-def _properties(loan: Loan) -> dict[str, Hashable]:
+def _properties(loan: Loan) -> dict[str, object]:
     status = status_of(loan)
     certain = loan.receipt_id and (loan.state in BOOKED or loan.state == State.RETURNED)
     return {

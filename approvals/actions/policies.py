@@ -8,13 +8,14 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from approvals.actions.rerouting import apply_new_policy
 from approvals.directory import directory
 from approvals.entitlement import require_administrator
 from approvals.kinds import lock_reference
-from approvals.models import PolicyVersion
+from approvals.models import PolicyVersion, Review
+from approvals.models.proposals import OPEN, UNUSED
 from approvals.policy import Policy
 from approvals.rows import current_policy
+from approvals.workflows import apply_policy
 from orchestration import audit
 from orchestration.refusals import Conflict
 
@@ -35,7 +36,8 @@ def save_policy(
         raise Conflict(_("Someone else has changed the policy since you opened it."))
     PolicyVersion.objects.create(version=new.version, rules=rules, note=note, author=actor)
     audit.record("policy.changed", actor=actor, manual=True, version=new.version, note=note)
-    transaction.on_commit(apply_new_policy)
+    if Review.objects.filter(OPEN | UNUSED).exists():
+        apply_policy.start(new.version, lock="approvals.policy")
     return new
 
 

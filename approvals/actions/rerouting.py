@@ -17,11 +17,10 @@ from approvals.force import expiry, objection
 from approvals.models import Review, Status
 from approvals.models.proposals import OPEN, UNUSED
 from approvals.routing import note_route, route
+from approvals.rows import current_policy
 from orchestration.refusals import Conflict
 
 logger = logging.getLogger(__name__)
-
-ROUTED_AT_ONCE = 200
 
 
 def for_each(reviews: QuerySet[Review], act: Callable[[Case], None]) -> None:
@@ -72,12 +71,10 @@ def reroute(user_ids: Iterable[Any]) -> None:
 
 
 def apply_new_policy() -> None:
-    """Only tidying, since every decision and recheck reads the newest policy for itself.
-
-    A chore routes the open reviews that this leaves, so that saving a policy stays quick.
-    """
+    """Only tidying, since every decision and recheck reads the newest policy for itself."""
     for_each(Review.objects.filter(UNUSED), refresh)
-    for_each(Review.objects.filter(OPEN).order_by("urgent_at")[:ROUTED_AT_ONCE], refresh)
+    behind = Review.objects.filter(OPEN, policy_version__lt=current_policy().version)
+    for_each(behind.order_by("urgent_at"), refresh)
 
 
 def reassign(actor: Any, proposal_id: Any, user_ids: Iterable[Any], reason: str = "") -> None:

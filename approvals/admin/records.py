@@ -1,17 +1,8 @@
 from django.contrib import admin
 
 from approvals.models import Decision, Notice, PolicyVersion, Proposal, Review, StandIn
-from orchestration.admin.base import ReadOnlyAdmin, ReadOnlyInline
-
-
-class Decisions(ReadOnlyInline):
-    model = Decision
-    fields = ["created_at", "verdict", "actor", "on_behalf_of", "comment", "conditions"]
-
-
-class Standing(ReadOnlyInline):
-    model = Review
-    fields = ["status", "why", "needed", "opened_at", "closed_at", "expires_at", "committed_at"]
+from orchestration.admin.base import ReadOnlyAdmin
+from orchestration.admin.related import rows_of
 
 
 @admin.register(Proposal)
@@ -21,7 +12,21 @@ class ProposalAdmin(ReadOnlyAdmin):
     list_filter = ["review__status"]
     search_fields = ["reference__exact"]
     ordering = ["-created_at"]
-    inlines = [Standing, Decisions]
+    readonly_fields = [
+        rows_of(
+            Review,
+            "status",
+            "why",
+            "needed",
+            "opened_at",
+            "closed_at",
+            "expires_at",
+            "committed_at",
+        ),
+        rows_of(
+            Decision, "created_at", "verdict", "actor", "on_behalf_of", "comment", "conditions"
+        ),
+    ]
 
 
 @admin.register(Decision)

@@ -8,7 +8,8 @@ from django.http import HttpRequest
 from loans.models import Category, EquipmentModel, Kit, KitItem, Unit
 from loans.reading.models import Alias
 from orchestration import audit
-from orchestration.admin.base import FastAdmin, ReadOnlyAdmin, ReadOnlyInline
+from orchestration.admin.base import FastAdmin, ReadOnlyAdmin
+from orchestration.admin.related import rows_of
 
 
 class CatalogueAdmin(FastAdmin):
@@ -57,14 +58,10 @@ class UnitAdmin(CatalogueAdmin):
     search_fields = ["tag", "name", "serial"]
 
 
-class KitItems(ReadOnlyInline):
-    model = KitItem
-
-
 @admin.register(Kit)
 class KitAdmin(ReadOnlyAdmin):
     search_fields = ["name"]
-    inlines = [KitItems]
+    readonly_fields = [rows_of(KitItem, "model", "quantity")]
 
 
 @admin.register(Alias)

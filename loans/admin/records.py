@@ -11,17 +11,8 @@ from loans.models import (
     LoanRequest,
     Person,
 )
-from orchestration.admin.base import ReadOnlyAdmin, ReadOnlyInline
-
-
-class Requests(ReadOnlyInline):
-    model = LoanRequest
-    fields = ["created_at", "author", "state", "starts_at", "ends_at", "proposal"]
-
-
-class Bookings(ReadOnlyInline):
-    model = Booking
-    fields = ["created_at", "destination", "service", "action", "status", "external_id"]
+from orchestration.admin.base import ReadOnlyAdmin
+from orchestration.admin.related import rows_of
 
 
 @admin.register(Loan)
@@ -30,7 +21,10 @@ class LoanAdmin(ReadOnlyAdmin):
     list_filter = ["state"]
     list_select_related = ["borrower"]
     search_fields = ["reference__exact"]
-    inlines = [Requests, Bookings]
+    readonly_fields = [
+        rows_of(LoanRequest, "created_at", "author", "state", "starts_at", "ends_at", "proposal"),
+        rows_of(Booking, "created_at", "destination", "service", "action", "status", "external_id"),
+    ]
 
 
 @admin.register(LoanRequest)

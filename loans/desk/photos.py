@@ -25,7 +25,9 @@ def as_photo(upload: UploadedFile) -> ContentFile:
             if image.width * image.height > MAX_PIXELS:
                 raise too_large
             image.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
-            ImageOps.exif_transpose(image).convert("RGBA").save(drawn, "WEBP", quality=82)
+            upright = ImageOps.exif_transpose(image).convert("RGBA")
+            # The quickest method takes a third of the time, for a file that is hardly larger.
+            upright.save(drawn, "WEBP", quality=82, method=0)
     except Image.DecompressionBombError:
         raise too_large from None
     except (OSError, ValueError, SyntaxError):

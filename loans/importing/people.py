@@ -10,6 +10,8 @@ from typing import Any
 from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
 from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
+from django.db.models import BooleanField, Q, QuerySet
+from django.db.models.expressions import RawSQL
 from django.utils.translation import gettext as _
 
 from approvals.actions import reroute
@@ -20,8 +22,10 @@ from loans.importing.fields import PEOPLE
 from loans.importing.report import BadFile, BadRow, Options, Report
 from loans.importing.tables import Row
 from loans.models import Person, Role
+from orchestration.prepared import AnyOf
 
 BATCH = 1000
+ACCOUNT_FIELDS = ["username", "email", "supervisor"]
 # As mail programs and hyperlinked cells give an address.
 PASTED_ADDRESS = re.compile(r"[^<>]*<([^<>]+)>;?|mailto:(.+)", re.IGNORECASE)
 NAME_AND_ACCOUNT = re.compile(r"([^<>()]*)[<(]([^<>()]+)[>)];?|()mailto:(.+)", re.IGNORECASE)
@@ -55,17 +59,15 @@ class PeoplePlan:
                 _("No column holds a username or an email. Map one, or call it Username or Email.")
             )
         self.report = report
-        stored = Person.objects.order_by("id")
-        self.people = {
-            person.username.casefold(): person
-            for person in (stored.select_for_update(no_key=True) if lock else stored)
-        }
-        self.by_email = _index(self.people, "email")
-        self.administrators = {person.pk for person in self.people.values() if person.is_admin}
-        self.first_row: dict[str, int] = {}
         for row in rows:
             if pasted := PASTED_ADDRESS.fullmatch(row.values.get("email", "")):
                 row.values["email"] = pasted[1] or pasted[2]
+        if lock:
+            list(Person.objects.order_by("id").select_for_update(no_key=True).values_list("id"))
+        self.people = {person.username.casefold(): person for person in _concerned(rows)}
+        self.by_email = _index(self.people, "email")
+        self.administrators = {person.pk for person in self.people.values() if person.is_admin}
+        self.first_row: dict[str, int] = {}
         self.listed = {row.values.get("username", "").casefold() for row in rows}
         self.rows_with = Counter(folded(row.values.get("email", "")) for row in rows)
         # Those whom the file gives another username than the stored one.
@@ -82,7 +84,7 @@ class PeoplePlan:
             _index(self.people, "email"),
         ]
         self.by_name: dict[str, list[Person]] = defaultdict(list)
-        for person in self.people.values():
+        for person in [*self.people.values(), *self._further_namesakes(changes)]:
             self.by_name[_first_name_first(person.name)].append(person)
         for change in changes:
             self._choose_supervisor(change)
@@ -193,6 +195,18 @@ class PeoplePlan:
             person.username = username
             change.fields.add("username")
 
+    def _further_namesakes(self, changes: list[Change]) -> list[Person]:
+        """Those whom the file may mean by a supervisor's name, and mentions in no other way."""
+        said = {change.supervisor_named for change in changes}
+        names = {named for named in said if named and not self._with_account(named)}
+        if not names:
+            return []
+        names |= {both[1] for both in map(NAME_AND_ACCOUNT.fullmatch, names) if both and both[1]}
+        wanted, known = set(map(_first_name_first, names)), {p.pk for p in self.people.values()}
+        everyone = Person.objects.values_list("pk", "name")
+        ids = {pk for pk, name in everyone if _first_name_first(name) in wanted}
+        return list(Person.objects.filter(AnyOf("pk", list(ids - known))))
+
     def _called(self, named: str) -> list[Person]:
         """By username, email or name, or by both, as in "Noor Haddad <noor@example.org>"."""
         found = self._with_account(named) or self.by_name.get(_first_name_first(named), [])
@@ -258,6 +272,19 @@ class PeoplePlan:
 
     def _note(self, change: Change, sentence: str, **data: Any) -> None:
         self.report.add_note(change.row, sentence % {"person": change.person.username, **data})
+
+
+def _concerned(rows: list[Row]) -> QuerySet[Person]:
+    """The administrators, and at least everyone whose username or email the file holds."""
+    cells = {row.values.get(name, "") for row in rows for name in ACCOUNT_FIELDS}
+    cells |= {both[2] or both[4] for both in map(NAME_AND_ACCOUNT.fullmatch, cells) if both}
+    accounts = [folded(cell) for cell in cells if cell]
+    # The database folds only ASCII as Python does, so it passes any other text on to be compared.
+    held = """(octet_length({0}) > length({0})
+        OR {0} <> '' AND rtrim(lower({0} COLLATE "C"), '.') = ANY (%s::text[]))"""
+    either = " OR ".join(map(held.format, ["username", "email"]))
+    mentioned = RawSQL(either, [accounts, accounts], BooleanField())
+    return Person.objects.filter(Q(role=Role.ADMIN) | Q(mentioned)).order_by("id")
 
 
 def _details(values: dict[str, str]) -> dict[str, str]:

@@ -37,7 +37,7 @@ class FastAdmin(admin.ModelAdmin):
         return super().get_search_results(request, queryset, term)
 
 
-class ReadOnly:
+class ReadOnlyAdmin(FastAdmin):
     """For rows that only an action may change: a form would skip its locks, checks and log."""
 
     def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
@@ -48,11 +48,3 @@ class ReadOnly:
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False
-
-
-class ReadOnlyAdmin(ReadOnly, FastAdmin):
-    pass
-
-
-class ReadOnlyInline(ReadOnly, admin.TabularInline):
-    show_change_link = True

@@ -1,29 +1,9 @@
 from django.contrib import admin
 
-from orchestration.admin.base import ReadOnlyAdmin, ReadOnlyInline
+from orchestration.admin.base import ReadOnlyAdmin
+from orchestration.admin.related import rows_of
 from orchestration.models import AuditEntry, Operation, OperationReceipt, Stop
 from orchestration.models.operations import Attempt, DestinationState, Finding, Lookup
-
-
-class Attempts(ReadOnlyInline):
-    model = Attempt
-    fields = ["number", "started_at", "ended_at", "outcome", "detail"]
-
-
-class Lookups(ReadOnlyInline):
-    model = Lookup
-    fields = ["started_at", "result", "detail"]
-    classes = ["collapse"]
-
-
-class Findings(ReadOnlyInline):
-    model = Finding
-    fields = ["at", "actor", "verdict", "receipt_id", "evidence"]
-
-
-class Receipts(ReadOnlyInline):
-    model = OperationReceipt
-    fields = ["at", "external_id", "source", "data"]
 
 
 @admin.register(Operation)
@@ -32,7 +12,12 @@ class OperationAdmin(ReadOnlyAdmin):
     list_filter = ["state"]
     search_fields = ["reference__exact", "key__exact"]
     ordering = ["-created_at", "-id"]
-    inlines = [Attempts, Lookups, Findings, Receipts]
+    readonly_fields = [
+        rows_of(Attempt, "number", "started_at", "ended_at", "outcome", "detail"),
+        rows_of(Lookup, "started_at", "result", "detail"),
+        rows_of(Finding, "at", "actor", "verdict", "receipt_id", "evidence"),
+        rows_of(OperationReceipt, "at", "external_id", "source", "data"),
+    ]
 
 
 @admin.register(OperationReceipt)

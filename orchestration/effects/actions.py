@@ -122,9 +122,10 @@ def hurry(operations: QuerySet[Operation]) -> list[Operation]:
     chosen = list(operations.filter(state__in=UNSENT | IN_DOUBT))
     for name in {operation.destination for operation in chosen}:
         traffic.reopen(name)
-    for operation in chosen:
-        operation.hurried_at = operation.next_at = clock.now()
-        operation.save(update_fields=["hurried_at", "next_at"])
+    now = clock.now()
+    Operation.objects.filter(pk__in=[each.pk for each in chosen]).update(
+        hurried_at=now, next_at=now
+    )
     if waiters := {run_id for operation in chosen for run_id in operation.waiters}:
         wake(*waiters)
     return chosen

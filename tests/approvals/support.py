@@ -9,6 +9,7 @@ from django.utils import timezone
 
 import approvals
 from approvals import actions
+from approvals.actions.rerouting import apply_new_policy
 from approvals.models import Notice, Review
 from orchestration import Stale
 
@@ -62,7 +63,10 @@ def why_stale(proposal):
 
 
 def set_policy(cast, **rules):
-    return actions.save_policy(cast.admin, rules)
+    """Together with what a worker does next."""
+    policy = actions.save_policy(cast.admin, rules)
+    apply_new_policy()
+    return policy
 
 
 def stand_in(principal, deputy, starts=-1, ends=24):

@@ -9,6 +9,7 @@ from approvals.models import Decision, PolicyVersion
 from approvals.policy import Policy
 from approvals.seats import Route, Seat
 from orchestration.refusals import Conflict
+from orchestration.testing import drain
 from tests.approvals.support import (
     decide,
     ids,
@@ -110,6 +111,19 @@ def test_a_stricter_policy_lets_no_unused_approval_through(cast, changes, strict
 
     set_policy(cast, remind_after_hours=1)
     assert changes == ["approved", "lapsed"]
+
+
+def test_a_worker_carries_a_new_policy_to_the_reviews_and_nothing_passes_meanwhile(cast):
+    approved, waiting = (propose(cast.owner, facets=CABLE) for _ in range(2))
+    decide(cast.supervisor, approved)
+    group = {"categories": ["Cables"], "reviewers": ids(cast.desk)}
+    actions.save_policy(cast.admin, {"groups": [group]})
+    assert why_stale(approved) == "proposal.policy_changed"
+    with pytest.raises(PermissionDenied):
+        decide(cast.supervisor, waiting)
+
+    drain()
+    assert (status(approved), waiting_on(waiting)) == ("lapsed", ids(cast.desk))
 
 
 def test_a_reassignment_does_not_outlast_a_stricter_policy(cast):

@@ -8,6 +8,7 @@ from approvals import actions, chores, queries
 from approvals.inbox import Inbox
 from approvals.models import Review
 from orchestration.models import AuditEntry
+from orchestration.testing import drain
 from tests.approvals.support import (
     change,
     decide,
@@ -35,6 +36,7 @@ def test_someone_who_is_their_own_supervisor_is_reviewed_by_someone_else(cast):
     assert cast.supervisor in queries.without_reviewer()
 
     actions.set_fallback_reviewers(cast.admin, ids(cast.supervisor, cast.other_supervisor))
+    drain()
 
     assert waiting_on(proposal) == ids(cast.other_supervisor)
     assert not queries.without_reviewer()

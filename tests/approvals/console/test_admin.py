@@ -35,6 +35,18 @@ def test_every_record_opens_and_none_shows_a_secret(console, cast, troubled):
     }
 
 
+def test_a_loan_shows_its_own_requests_and_bookings_as_text(console, cast, shelf):
+    cast.owner.name = "<b>Noor</b>"
+    cast.owner.save()
+    loan, other = booked(cast.owner), booked(cast.colleague, start=at(10))
+    page = console.get(url(Loan, "change", loan.pk)).content.decode()
+    for rows in ("requests", "bookings"):
+        own, others = (getattr(each, rows).get() for each in (loan, other))
+        assert url(type(own), "change", own.pk) in page
+        assert url(type(others), "change", others.pk) not in page
+    assert "<b>Noor" not in page
+
+
 def test_no_list_makes_more_queries_for_more_rows(console, cast, shelf, steady_queries):
     def queries():
         counts = {}

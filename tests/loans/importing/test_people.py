@@ -40,6 +40,19 @@ def test_a_supervisor_may_come_later_and_be_named_in_any_way(database, boss):
     assert saved(text).unchanged == 2
 
 
+def test_a_stored_supervisor_who_is_not_in_the_file_is_found_in_any_way(database):
+    saved(f"{HEADINGS}Noor.,Noor Haddad,NOOR@example.org,desk,\nStraße,Ines Costa,,desk,\n")
+    ways = {
+        "Noor.": ["ｎｏｏｒ", "noor@EXAMPLE.org", "Someone <noor@example.org>", '"Haddad, Noor"'],
+        "Straße": ["STRASSE", "ines costa", "Ines Costa <ines@example.org>"],
+    }
+    for username, spellings in ways.items():
+        for spelling in spellings:
+            saved(f"{HEADINGS}sam,,,,\n")
+            saved(f"{HEADINGS}sam,,,,{spelling}\n")
+            assert named("sam").supervisor == named(username), spelling
+
+
 def test_being_named_as_a_supervisor_grants_no_role(database):
     report = saved("Username,Manager\nsam,noor\nnoor,\n")
     assert named("noor").role == "staff"

@@ -4,7 +4,7 @@ from django.test import Client
 from icalendar import Calendar
 
 from loans.actions.requests import cancel
-from loans.models import Person
+from loans.models import Loan, Person
 from tests.support.desk import ask, at, booked
 
 
@@ -27,6 +27,21 @@ def test_only_a_loan_with_a_receipt_is_a_confirmed_event(owner, cast, shelf):
         (confirmed.reference, "CONFIRMED", at(2)),
         (waiting.reference, "TENTATIVE", at(5)),
     }
+
+
+def test_an_event_follows_its_loan_the_clock_and_the_language(owner, cast, shelf, time_machine):
+    loan, address = booked(cast.owner), issue(owner)
+
+    def event():
+        return Calendar.from_ical(fetch(address).content).events[0]
+
+    assert "Collect the equipment" in event()["description"]
+    Loan.objects.filter(pk=loan.pk).update(ends_at=at(4))
+    assert event().end == at(4)
+    time_machine.move_to(at(5))
+    assert "was not collected" in event()["description"]
+    Person.objects.filter(pk=cast.owner.pk).update(language="ar")
+    assert "was not collected" not in event()["description"]
 
 
 def test_an_address_stops_working_once_replaced_revoked_or_deactivated(owner, cast):
