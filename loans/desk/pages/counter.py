@@ -155,6 +155,7 @@ def _context(request: Request, loan: Loan, form: CounterForm) -> dict[str, Any]:
     proposal = loan.request.proposal
     returning = "returning" in request.GET or request.POST.get("action") == "take_back"
     handing = "handing" in request.GET or request.POST.get("action") == "hand_over"
+    focus = "take_back" if returning or not (waiting or handing) else "hand_over"
     return {
         "loan": loan,
         "status": status_of(loan),
@@ -169,5 +170,7 @@ def _context(request: Request, loan: Loan, form: CounterForm) -> dict[str, Any]:
         ],
         "unconfirmed": loan.state in IN_FLIGHT,
         "settling": loan.state in SETTLING,
-        "focus": "take_back" if returning or not (waiting or handing) else "hand_over",
+        "focus": focus,
+        # A further beep is looked up: it must neither undo the last one nor pass unnoticed.
+        "finished": not (out if focus == "take_back" else waiting),
     }

@@ -194,3 +194,11 @@ def test_a_refused_form_keeps_its_ticks_and_numbers(desk, cast):
     assert refused.status_code == 400
     assert re.findall(r'name="tags" value="([^"]+)" checked', refused.text) == ["CAM-1"]
     assert re.findall(r'name="count"[^>]* value="(\d+)"', refused.text) == ["1"]
+
+
+def test_a_beep_after_the_last_unit_is_looked_up_and_moves_nothing(desk, cast):
+    loan = booked_from_now(cast.owner)
+    shown = desk.post(page_of(loan), {"action": "hand_over", "code": "CAM-1"}, follow=True)
+    assert re.findall(r'id="([^"]*)"[^>]*data-scanner', shown.text) == ["look-up"]
+    shown = desk.get(page_of(loan))
+    assert re.findall(r'id="([^"]*)"[^>]*data-scanner', shown.text) == ["scan-take_back"]
