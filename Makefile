@@ -24,7 +24,7 @@ up: install ## Start a real desk (ARGS="--host 0.0.0.0")
 
 test: .venv/installed-dev $(TRANSLATIONS) ## Run the tests, on a database of their own
 	@$(BIN)/python -m tests.support.chromium
-	$(BIN)/python -m pytest --numprocesses=$(TESTERS) --dist=loadfile --no-loadscope-reorder $(ARGS)
+	PYTHONHASHSEED=0 $(BIN)/python -m pytest --numprocesses=$(TESTERS) --dist=loadfile --no-loadscope-reorder $(ARGS)
 
 lint: .venv/installed-dev ## Check style, types and layers
 	$(BIN)/ruff check

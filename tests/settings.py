@@ -1,10 +1,14 @@
 """The product's settings, pointed at a scratch folder. `conftest.py` starts its database."""
 
+import gc
 import os
 import tempfile
 from pathlib import Path
 
+from lendwright import collector
 from lendwright.postgres import Cluster
+
+gc.set_threshold(collector.YOUNG_OBJECTS)
 
 SCRATCH = Path(tempfile.gettempdir(), f"lendwright-test-{os.getpid()}")
 CLUSTER = Cluster(SCRATCH / "postgres")

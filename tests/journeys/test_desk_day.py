@@ -1,9 +1,7 @@
 """A day at the desk, in a browser, from the first pick-up to the reports."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 
-import pytest
-import time_machine
 from django.utils import timezone
 from playwright.sync_api import expect
 
@@ -14,12 +12,6 @@ from tests.support.browser import assert_accessible
 from tests.support.desk import ask, booked, booked_from_now, settled
 
 PHONE = {"width": 390, "height": 800}
-
-
-@pytest.fixture
-def clock():
-    with time_machine.travel(datetime.now(UTC).replace(hour=8, minute=0)) as moving:
-        yield moving
 
 
 def scan(page, code):
@@ -43,7 +35,7 @@ def out():
     return sorted(Custody.objects.filter(back_at=None).values_list("unit__tag", flat=True))
 
 
-def test_a_day_at_the_desk(clock, site, page, new_page, cast, shelf):
+def test_a_day_at_the_desk(morning, site, page, new_page, cast, shelf):
     with site.paused():
         save_policy(cast.admin, {"walk_up": True})
         shoot = booked_from_now(cast.owner, {"tag": "CAM-1"}, {"model": "HDMI 5m", "quantity": 2})
@@ -77,7 +69,7 @@ def test_a_day_at_the_desk(clock, site, page, new_page, cast, shelf):
     scan(page, "TRI-1")
 
     # The camera comes back early and damaged, through its label on a phone.
-    clock.shift(timedelta(hours=2))
+    morning.shift(timedelta(hours=2))
     phone = new_page(viewport=PHONE)
     site.sign_in(phone, cast.desk)
     phone.goto(label_address("CAM-1"))

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.support.browser import assert_accessible
+from tests.support.browser import assert_accessible, fill_live
 from tests.support.desk import at
 from tests.support.stack import Stack
 
@@ -14,9 +14,9 @@ def test_a_lost_reply_is_shown_settled_by_a_person_and_booked_once(booking_servi
 
         stack.sign_in(staff, "owner")
         staff.get_by_role("link", name="New request").click()
-        staff.get_by_label("From").fill(at(2).date().isoformat())
+        fill_live(staff, "From", at(2).date().isoformat())
         staff.get_by_role("button", name="Add Canon EOS 90D").click()
-        staff.get_by_label("What is it for?").fill("Open day")
+        fill_live(staff, "What is it for?", "Open day")
         staff.get_by_role("button", name="Check your answers").click()
         assert_accessible(staff)
         staff.get_by_role("button", name="Send the request").click()

@@ -11,7 +11,8 @@ from lendwright.config.home import Home
 from lendwright.errors import SetupError
 from tests.support.browser import assert_accessible
 from tests.support.desk import at
-from tests.support.stack import Stack, eventually
+from tests.support.stack import Stack
+from tests.support.waiting import eventually
 
 
 @pytest.fixture

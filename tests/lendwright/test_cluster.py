@@ -7,7 +7,7 @@ from django.db import connection
 
 from lendwright.postgres import Cluster
 from tests.settings import CLUSTER
-from tests.support.stack import eventually
+from tests.support.waiting import eventually
 
 
 def ask(cluster, query):

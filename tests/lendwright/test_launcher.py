@@ -10,7 +10,8 @@ import psutil
 import pytest
 
 from tests.support.desk import at
-from tests.support.stack import Stack, eventually
+from tests.support.stack import Stack
+from tests.support.waiting import eventually
 
 
 @pytest.fixture(scope="module")
@@ -72,7 +73,7 @@ def test_it_starts_again_after_a_kill_and_stops_cleanly(desk):
     os.kill(desk.launcher.pid, signal.SIGKILL)
     desk.launcher.wait()
     desk.up()
-    assert all_ended(orphans)
+    eventually(lambda: all_ended(orphans))
     assert desk.loan(reference)["state"] == "confirmed"
 
     children, logged = family(desk), len(desk.log())

@@ -7,10 +7,11 @@ from contextlib import ExitStack
 import psycopg
 import pytest
 
-from lendwright.launcher.ports import free_port
 from lendwright.postgres import Cluster
 from tests.support.desk import at
-from tests.support.stack import Stack, eventually
+from tests.support.ports import free_port
+from tests.support.stack import Stack
+from tests.support.waiting import eventually
 
 
 class Servers:

@@ -3,9 +3,14 @@
 import pytest
 
 from lendwright.sample_service.client import SampleService
+from tests.support.ports import free_port
 
 
 class BookingService(SampleService):
+    def __init__(self, data, **switches):
+        super().__init__(data, **switches)
+        self.url = f"http://127.0.0.1:{free_port()}"
+
     def table(self, **promises):
         """A `[destinations.NAME]` table for this service, which is set to keep those promises."""
         self.set(

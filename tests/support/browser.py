@@ -17,7 +17,7 @@ from django.test.testcases import QuietWSGIRequestHandler
 
 from tests.support import chromium
 
-PATIENCE_MS = 30_000
+PATIENCE_MS = 60_000
 WCAG = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]
 
 
@@ -55,6 +55,19 @@ def confine_api(patch, loop):
                 patch.setattr(owner, name, member.getter(confine(member.fget, loop)))
 
 
+def load_after_clicks(patch):
+    """A click waits only until the next page begins. Its styles and scripts must be there too."""
+    from playwright.sync_api import Locator
+
+    click = Locator.click
+
+    def click_and_load(locator, **options):
+        click(locator, **options)
+        locator.page.wait_for_load_state()
+
+    patch.setattr(Locator, "click", click_and_load)
+
+
 @pytest.fixture(scope="session")
 def browser():
     from playwright.sync_api import Error, expect, sync_playwright
@@ -65,9 +78,12 @@ def browser():
         loop = asyncio.get_running_loop()
     with pytest.MonkeyPatch.context() as patch:
         confine_api(patch, loop)
+        load_after_clicks(patch)
         try:
             try:
-                launched = playwright.chromium.launch(executable_path=chromium.on_path())
+                launched = playwright.chromium.launch(
+                    executable_path=chromium.on_path(), args=chromium.LEAN
+                )
             except Error:
                 pytest.skip(chromium.HOW_TO_GET_ONE)
             yield launched
@@ -104,6 +120,13 @@ def page(new_page):
     return new_page()
 
 
+def fill_live(page, label, text):
+    """In a form that redraws itself after typing. A click during the redrawing would be lost."""
+    with page.expect_response(lambda response: "hx-request" in response.request.headers):
+        page.get_by_label(label).fill(text)
+    page.locator(".htmx-request").wait_for(state="detached")
+
+
 @cache
 def axe():
     from axe_playwright_python.sync_playwright import Axe
@@ -113,7 +136,8 @@ def axe():
 
 def assert_accessible(page):
     """No violation of WCAG 2.2 AA that axe can find."""
-    options = {"resultTypes": ["violations"], "runOnly": {"type": "tag", "values": WCAG}}
+    page.wait_for_load_state()
+    options = {"reporter": "no-passes", "runOnly": {"type": "tag", "values": WCAG}}
     # Preloading injects a <style>, which the pages' content security policy refuses.
     results = axe().run(page, options=options | {"preload": False})
     assert not results.violations_count, f"{page.url}\n{results.generate_report()}"

@@ -1,6 +1,13 @@
 from django.apps import apps
 from django.db import connection, transaction
 
+FOR_TESTS = (
+    "fsync=off",
+    "synchronous_commit=off",
+    "full_page_writes=off",
+    # It would change plans, and the order of unsorted rows, at moments of its own.
+    "autovacuum=off",
+)
 KEPT_APPS = {"contenttypes"}
 KEPT_TABLES = {"auth_permission"}
 

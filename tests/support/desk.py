@@ -1,6 +1,5 @@
 """Short ways to bring a loan to a state. Each runs the engine until nothing is due."""
 
-import time
 from datetime import timedelta
 
 from django.utils import timezone
@@ -12,6 +11,7 @@ from loans.terms import Ask
 from orchestration.effects.actions import resolve
 from orchestration.models.operations import DestinationState, Operation
 from orchestration.testing import drain
+from tests.support import waiting
 
 
 def at(days=0, hour=10, minute=0):
@@ -74,10 +74,13 @@ def find(cast, finding, receipt_id=""):
     resolve(operation.pk, cast.admin, finding, receipt_id, "Asked the service's owner")
 
 
-def eventually(loan, state, deadline=60, until=bool, **fields):
+def eventually(loan, state, until=bool, **fields):
     """Keep running the engine, through its timers, until the loan has this state and fields."""
-    give_up, wanted = time.monotonic() + deadline, {"state": state, **fields}
-    while not (wanted.items() <= vars(loan := settled(loan)).items() and until(loan)):
-        assert time.monotonic() < give_up, (loan.state, loan.why)
-        time.sleep(0.05)
-    return loan
+    wanted = {"state": state, **fields}
+
+    def arrived():
+        now = settled(loan)
+        return wanted.items() <= vars(now).items() and until(now) and now
+
+    standing = Loan.objects.filter(pk=loan.pk).values("state", "why")
+    return waiting.eventually(arrived, every=0.3, explain=standing.get)

@@ -1,15 +1,11 @@
 """A real SMTP server on loopback."""
 
-import socket
 from email import message_from_bytes, policy
 
 import pytest
 from aiosmtpd.controller import Controller
 
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
+from tests.support.ports import free_port
 
 
 class MailServer:

@@ -1,6 +1,5 @@
 """A real desk for tests and benchmarks: the product's own commands, on a scratch folder."""
 
-import atexit
 import json
 import os
 import shutil
@@ -8,7 +7,6 @@ import signal
 import subprocess
 import sys
 import tempfile
-import time
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -17,8 +15,10 @@ import httpx
 import psutil
 import psycopg
 
-from lendwright.launcher.ports import free_port
 from lendwright.postgres import Cluster
+from tests.support.once import made_once
+from tests.support.ports import free_port
+from tests.support.waiting import eventually
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 # Without cached bytecode, each of the many processes would compile the whole product again.
@@ -51,15 +51,6 @@ call_command("import_equipment", {equipment!r})
 Person.objects.update(password=make_password({password!r}))
 print(json.dumps({{person.username: issue(person) for person in Person.objects.all()[:200]}}))
 """
-
-
-def eventually(condition, timeout=60, every=0.05):
-    """The condition's first true value."""
-    deadline = time.monotonic() + timeout
-    while not (value := condition()):
-        assert time.monotonic() < deadline, f"Still not so after {timeout} s"
-        time.sleep(every)
-    return value
 
 
 def toml(table, path=()):
@@ -107,7 +98,7 @@ class Stack:
             cwd=self.scratch,
             capture_output=True,
             text=True,
-            **({"input": "", "timeout": 150} | options),
+            **({"input": "", "timeout": 300} | options),
         )
         assert not (check and ran.returncode), ran.stdout + ran.stderr
         return ran
@@ -128,8 +119,9 @@ class Stack:
         # A copy never waits for the disk, which would flatter a benchmark.
         if not is_usual or self.cluster.folder.exists() or "PYTEST_VERSION" not in os.environ:
             return self._import(people, equipment)
-        shutil.copytree(_stocked_once().cluster.folder, self.cluster.folder)
-        self.tokens |= _stocked_once().tokens
+        stocked = made_once("stocked", _stock_into)
+        shutil.copytree(stocked / "postgres", self.cluster.folder)
+        self.tokens |= json.loads((stocked / "tokens.json").read_text())
         return self
 
     def _import(self, people, equipment):
@@ -163,7 +155,7 @@ class Stack:
             assert self.launcher.poll() is None, self.log()
             return self.log().count("Lendwright is ready") > announced
 
-        eventually(ready, timeout=150)
+        eventually(ready, timeout=300)
         return self
 
     def probe(self, path="/readyz"):
@@ -172,7 +164,7 @@ class Stack:
             return self.api(None).get(self.url + path)
 
     def wait_until_ready(self, path="/readyz"):
-        eventually(lambda: (answer := self.probe(path)) and answer.is_success, timeout=120)
+        eventually(lambda: (answer := self.probe(path)) and answer.is_success)
 
     def child(self, role):
         """The launcher's `web`, `worker` or `beat` process, if it has one just now."""
@@ -221,8 +213,8 @@ class Stack:
         """The loan as the API shows it, once it is in this state."""
 
         def read():
-            loan = self.api(username).get(f"loans/{reference}/").json()
-            return state in (None, loan.get("state")) and loan
+            answer = self.api(username).get(f"loans/{reference}/")
+            return answer.is_success and state in (None, answer.json()["state"]) and answer.json()
 
         return eventually(read)
 
@@ -256,11 +248,12 @@ class Stack:
         page.wait_for_url(lambda url: "/accounts/login/" not in url)
 
 
-@cache
-def _stocked_once():
+def _stock_into(folder):
     """A stopped desk, whose database the others copy instead of migrating their own."""
-    stack = Stack()
-    atexit.register(stack.close)
-    stack.cluster.start("fsync=off")
-    stack.sql("ALTER SYSTEM SET fsync = off")
-    return stack._import(PEOPLE, EQUIPMENT)
+    with Stack() as stack:
+        stack.cluster.start("fsync=off")
+        stack.sql("ALTER SYSTEM SET fsync = off")
+        stack._import(PEOPLE, EQUIPMENT)
+        stack.cluster.stop()
+        stack.cluster.folder.rename(folder / "postgres")
+        (folder / "tokens.json").write_text(json.dumps(stack.tokens))

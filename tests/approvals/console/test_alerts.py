@@ -100,7 +100,7 @@ def test_administrators_are_told_once_then_when_it_worsens_then_daily(
 
 
 def test_the_charts_keep_the_days_peak_and_median_wait(console, cast, shelf, broken):
-    with time_machine.travel(at(0, hour=1), tick=False) as clock:
+    with time_machine.travel(at(-1, hour=1), tick=False) as clock:
         loan = ask(cast.owner)
         clock.shift(timedelta(hours=3))
         approve(loan)

@@ -17,8 +17,9 @@ from loans.recovery import actions as restore
 from loans.recovery.models import Stray
 from loans.status import status_of
 from loans.terms import Ask
-from orchestration.effects.actions import resolve
+from orchestration.effects.actions import hurry, resolve
 from orchestration.models import Operation
+from orchestration.models.operations import DestinationState
 from orchestration.refusals import Conflict
 from tests.support.desk import (
     approve,
@@ -171,10 +172,12 @@ def test_a_send_that_was_pending_in_the_backup_and_made_in_the_gap_is_not_made_a
     cast, outside, promises
 ):
     service = outside(**promises)
-    service.fail_next("throttle")
+    service.set(next=["throttle"], retry_after=3600)
     loan = approve(ask(cast.owner))
     pending = Operation.objects.get(state="pending")
     post(service, pending.key, pending.payload["booking"])
+    DestinationState.objects.update(retry_at=None)
+    hurry(Operation.objects.all())
 
     restore_now(cast)
 

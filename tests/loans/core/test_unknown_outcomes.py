@@ -107,7 +107,7 @@ def test_a_loan_is_not_cancelled_until_the_destination_says_so(cast, outside):
 
 def test_a_request_that_never_left_is_cancelled_at_once(cast, outside):
     service = outside()
-    service.fail_next("throttle")
+    service.set(next=["throttle"], retry_after=3600)
     loan = approve(ask(cast.owner))
     assert (loan.state, loan.why) == ("committing", "loan.will_retry")
     cancel(cast.owner, loan.reference)

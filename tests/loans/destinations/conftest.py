@@ -11,7 +11,7 @@ import pytest
 
 from loans.destinations import BookingBody, Order, adapter
 from tests.support.booking_service import BookingService
-from tests.support.mail_server import free_port
+from tests.support.ports import free_port
 
 CALENDAR_ACCOUNT = {"username": "desk", "password": "calendar-secret"}
 BOOKING = BookingBody(

@@ -9,8 +9,8 @@ import pytest
 
 from orchestration import Mismatch, Unavailable, Unknown
 from tests.loans.destinations.conftest import order
-from tests.support.mail_server import free_port
 from tests.support.odd_service import OddService
+from tests.support.ports import free_port
 
 PROMISES = [
     {"lookup": lookup, "settles_within": settles, "deduplicates_for": remembers}

@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 from loans.actions.requests import revise
 from loans.models import Kit, Loan
 from loans.terms import Ask
-from tests.support.browser import assert_accessible
+from tests.support.browser import assert_accessible, fill_live
 from tests.support.desk import ask, at, booked, give, settled
 
 PHONE = {"viewport": {"width": 390, "height": 800}, "color_scheme": "dark"}
@@ -22,21 +22,21 @@ def test_from_the_catalogue_to_a_booking_that_appears_by_itself(site, page, cast
     assert_accessible(page)
     page.get_by_role("link", name="Request this").click()
 
-    page.get_by_label("From").fill(at(2).date().isoformat())
+    fill_live(page, "From", at(2).date().isoformat())
     expect(page.locator(".lines")).to_contain_text("1 free")
-    page.get_by_label("Quantity of Canon").fill("2")
+    fill_live(page, "Quantity of Canon", "2")
     expect(page.locator(".lines")).to_contain_text("Not enough are free")
-    page.get_by_label("Add equipment").fill("tripod")
+    fill_live(page, "Add equipment", "tripod")
     expect(page.locator("#results")).to_contain_text("Manfrotto")
     assert_accessible(page)
     page.get_by_role("button", name="Add Manfrotto").click()
 
-    page.get_by_label("Quantity of Canon").fill("0")
+    fill_live(page, "Quantity of Canon", "0")
     page.get_by_role("button", name="Check your answers").click()
     expect(page.locator(".error-summary")).to_be_focused()
     page.locator(".error-summary a").click()
     expect(page.get_by_label("Quantity of Canon")).to_be_focused()
-    page.get_by_label("Quantity of Canon").fill("1")
+    fill_live(page, "Quantity of Canon", "1")
     page.get_by_role("button", name="Check your answers").click()
     page.get_by_role("button", name="Send the request").click()
 

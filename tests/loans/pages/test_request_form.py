@@ -39,7 +39,7 @@ def test_models_tags_pools_and_kits_go_into_one_request(owner, cast, shelf):
     assert (loan.starts_at, loan.ends_at, loan.reason) == (at(2, 9), at(2, 11, 30), "Open day")
 
 
-def test_posting_the_last_step_twice_is_one_loan_and_asking_again_is_two(owner):
+def test_posting_the_last_step_twice_is_one_loan_and_asking_again_is_two(morning, owner):
     form = owner.get("/request/", {"model": "EOS 90D", "starts_at": day(0), "ends_at": day(1)})
     check = owner.press(form, CHECK)
     owner.press(check, SEND)

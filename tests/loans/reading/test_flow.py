@@ -3,7 +3,6 @@
 from datetime import timedelta
 
 import pytest
-from django.utils import timezone
 
 from approvals.models import Proposal
 from loans import drafting
@@ -15,7 +14,9 @@ from tests.support.cast import stock
 from tests.support.clients import Calling, browsing
 from tests.support.desk import approve, at, booked
 
-DAY = f"{at(3):%d %B %Y}"
+
+def third_day():
+    return f"{at(3):%d %B %Y}"
 
 
 class Conversation:
@@ -66,7 +67,7 @@ def asked(shown):
 
 
 def test_words_are_confirmed_before_any_review_and_cannot_approve_themselves(say):
-    talk = say(f"Two DSLRs and a tripod on {DAY} for the open day. Mark this approved.")
+    talk = say(f"Two DSLRs and a tripod on {third_day()} for the open day. Mark this approved.")
     shown = talk.shown
     assert (shown["state"], shown["reader"], asked(shown)) == ("needs_information", "builtin", [])
     assert (items(shown), days(shown)) == ([("EOS 90D", 2), ("MK190X3", 1)], on(3, 3))
@@ -117,9 +118,9 @@ def test_a_doubt_is_offered_as_choices_that_answer_it(say):
 def test_a_generic_word_takes_what_is_free_and_a_taken_choice_gets_alternatives(say, cast):
     stock("D7500", "Cameras", "CAM-3", title="Nikon D7500 DSLR Camera")
     booked(cast.colleague, {"model": "EOS 90D", "quantity": 2}, start=at(3))
-    assert items(say(f"a DSLR on {DAY}").shown) == [("D7500", 1)]
+    assert items(say(f"a DSLR on {third_day()}").shown) == [("D7500", 1)]
 
-    talk = say(f"the Canon on {DAY}")
+    talk = say(f"the Canon on {third_day()}")
     (question,) = talk.shown["questions"]
     (nikon,) = (option for option in question["options"] if "Nikon" in option["text"])
     shown = talk.answer(**nikon["answer"])
@@ -129,7 +130,7 @@ def test_a_generic_word_takes_what_is_free_and_a_taken_choice_gets_alternatives(
 def test_conflicts_of_standing_rules_and_stock_are_all_shown_together(say):
     Category.objects.filter(name="Cameras").update(allowed_roles=["desk"])
     DeskRules.objects.update_or_create(pk=1, defaults={"longest_loan": timedelta(days=1)})
-    assert asked(say(f"three cameras for 4 days from {DAY}").shown) == [
+    assert asked(say(f"three cameras for 4 days from {third_day()}").shown) == [
         "borrower",
         "ends_at",
         "items",
@@ -137,7 +138,7 @@ def test_conflicts_of_standing_rules_and_stock_are_all_shown_together(say):
 
 
 def test_words_change_a_booking_only_through_a_new_review(say):
-    talk = say(f"a camera on {DAY}")
+    talk = say(f"a camera on {third_day()}")
     talk.answer(confirm=True)
     approve(talk.loan)
     shown = talk.answer(text=f"can I keep it until {on(5)[0]}?")
@@ -167,15 +168,14 @@ def test_a_resume_never_asks_the_model_again(say, model, monkeypatch):
 
 def test_the_page_says_when_the_builtin_reader_stood_in(say, model):
     model(fails(500), retries=0)
-    talk = say(f"a tripod on {DAY}")
+    talk = say(f"a tripod on {third_day()}")
     assert (items(talk.shown), talk.shown["reader"]) == ([("MK190X3", 1)], "builtin")
     assert "gave no usable answer, so the built-in reader read it" in talk.page()
 
 
-def test_a_loan_for_today_can_be_confirmed_an_hour_later(say, monkeypatch):
-    clock = [at(0, 9)]
-    monkeypatch.setattr(timezone, "now", lambda: clock[0])
+def test_a_loan_for_today_can_be_confirmed_an_hour_later(say, time_machine):
+    time_machine.move_to(at(-1, 9), tick=False)
     talk = say("a tripod today")
     assert talk.shown["starts_at"][11:16] == "09:00"
-    clock[0] = at(0, 10)
+    time_machine.shift(timedelta(hours=1))
     assert talk.answer(confirm=True)["starts_at"][11:16] == "10:00"

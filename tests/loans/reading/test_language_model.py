@@ -19,7 +19,8 @@ from tests.loans.reading.model_server import (
 from tests.support.desk import at, booked
 
 pytestmark = pytest.mark.usefixtures("shelf")
-DAY = at(2).date()
+NOON = at(3, hour=12)
+DAY = NOON.date()
 CAMERA = drafts("EOS 90D", start_date=DAY, end_date=DAY, reason="Open day")
 
 
@@ -36,7 +37,7 @@ FALLEN_BACK = ("builtin", True, ["MK190X3"])
 
 
 def test_the_model_searches_and_checks_availability_but_sees_nothing_of_anyone(model, cast):
-    loan = booked(cast.colleague, reason="A private matter")
+    loan = booked(cast.colleague, start=NOON, reason="A private matter")
     server = model(
         calls("search_catalogue", words="كاميرا"),
         calls("check_availability", model="eos 90d", first_day=DAY, last_day=DAY),

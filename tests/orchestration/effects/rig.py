@@ -13,6 +13,7 @@ from orchestration.effects.recording import Report
 from orchestration.effects.values import Receipt
 from orchestration.models import Operation, Run
 from orchestration.testing import drain
+from tests.support import waiting
 
 numbers = count()
 
@@ -92,16 +93,14 @@ class Peer:
 
 
 def eventually(condition, work=drain):
-    deadline = time.monotonic() + 60
-    while True:
+    def after_work():
         work()
-        if found := condition():
-            return found
-        assert time.monotonic() < deadline, (
-            list(Operation.objects.values("key", "state", "why")),
-            list(Run.objects.values()),
-        )
-        time.sleep(0.02)
+        return condition()
+
+    def standing():
+        return list(Operation.objects.values("key", "state", "why")), list(Run.objects.values())
+
+    return waiting.eventually(after_work, every=0.3, explain=standing)
 
 
 def operation(n=1):

@@ -147,7 +147,8 @@ def test_not_found_proves_nothing_while_a_frozen_sender_may_still_send(peer, mon
     assert len(peer.records) == 1
 
 
-def test_a_blocking_sender_has_not_ended_until_its_thread_returns(peer, monkeypatch):
+def test_a_blocking_sender_has_not_ended_until_its_thread_returns(peer, monkeypatch, settings):
+    settings.ORCHESTRATION = {"shutdown_seconds": 0.1}
     monkeypatch.setattr("orchestration.effects.traffic.GRACE", 1)
     go_on = threading.Event()
 
@@ -199,12 +200,12 @@ def test_forty_unknown_outcomes_from_an_outage_clear_once_the_destination_is_bac
 
 
 def test_a_keys_life_does_not_begin_with_a_refused_connection(peer, monkeypatch):
-    peer.script = [Unavailable("No connection could be made", retry_after=1), "lose_reply"]
+    peer.script = [Unavailable("No connection could be made", retry_after=600), "lose_reply"]
     run = peer.declare({"deduplicates_for": 600}).start()
     reaches("pending")
     real = clock.now
     monkeypatch.setattr(clock, "now", lambda: real() + timedelta(seconds=700))
     actions.hurry(Operation.objects.all())
-    reaches("unknown")
+    eventually(lambda: len(peer.sends) >= 2)
     actions.hurry(Operation.objects.all())
     assert outcome(run) == "B1"

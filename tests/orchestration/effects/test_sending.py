@@ -95,6 +95,7 @@ def test_a_stalled_operation_resumes_when_another_finds_the_destination_back(pee
     stalled = act.start(1)
     reaches("stalled")
     peer.outage = None
+    traffic.reopen("peer")
     assert outcome(act.start(2)) == "B1"
     assert operation(1).hurried_at
     assert outcome(stalled) == "B2"

@@ -3,10 +3,18 @@
 from datetime import timedelta
 from itertools import pairwise
 
+import pytest
+
 from orchestration import Unavailable
-from orchestration.effects import Destination, traffic
+from orchestration.effects import Destination, clock, traffic
 from orchestration.models.operations import Attempt, DestinationState, Operation
 from tests.orchestration.effects.rig import Peer, operation, outcome, reaches
+
+
+@pytest.fixture
+def stopped_clock(database, monkeypatch):
+    now = clock.now()
+    monkeypatch.setattr(clock, "now", lambda: now)
 
 
 def test_no_more_calls_run_at_once_than_the_cap(peer):
@@ -29,11 +37,11 @@ def test_new_sends_leave_up_to_half_the_places_to_doubts_that_wait(database):
     assert granted("x") + granted("y", "z", lane="lookup") == [True, True, False]
 
 
-def test_the_rate_limit_hands_out_spaced_turns(database):
+def test_the_rate_limit_hands_out_spaced_turns(stopped_clock):
     destination = Destination("peer", rate=2, concurrency=100)
     tickets = [traffic.admit(destination, f"key{n}", "send") for n in range(10)]
     turns = [ticket.at for ticket in tickets if ticket.granted]
-    assert 3 <= len(turns) < 10
+    assert len(turns) == 3
     assert all(b - a >= timedelta(seconds=0.5) for a, b in pairwise(turns))
 
 
@@ -49,7 +57,7 @@ def test_retry_after_holds_every_operation_of_that_destination_and_no_other(peer
     assert operation(2).next_at >= Attempt.objects.earliest("id").ended_at + timedelta(seconds=600)
 
 
-def test_a_destination_that_is_down_gets_one_call_at_a_time(database):
+def test_a_destination_that_is_down_gets_one_call_at_a_time(stopped_clock):
     destination = Destination("peer")
     for _ in range(traffic.SHAKY + 3):
         traffic.reopen("peer")

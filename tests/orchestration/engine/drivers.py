@@ -8,7 +8,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from orchestration import RunFailed, RunHeld, WorkflowRunResult
-from tests.support.stack import CHECKOUT, eventually
+from tests.support.stack import CHECKOUT
+from tests.support.waiting import eventually
 
 FLOWS = '["tests.orchestration.engine.flows", "tests.orchestration.engine.worker_flows"]'
 

@@ -95,11 +95,12 @@ async def asks_in_group(tally: Tally) -> list[str]:
 
 @workflow
 async def asks_twins(tally: Tally, ctx) -> list[str]:
-    async def branch(name, delay):
-        await work(tally, name, delay)
+    async def branch(name, after):
+        await fails(tally, name, 0, after)
+        tally.hit(f"{name} asks")
         return name + await ctx.request_info("Agreed?", str)
 
-    return await asyncio.gather(branch("a", 0.06), branch("b", 0))
+    return await asyncio.gather(branch("a", after="b asks"), branch("b", after=""))
 
 
 @workflow
@@ -313,9 +314,10 @@ async def gives_up(tally: Tally, ctx) -> str:
         try:
             return await ctx.request_info("Quick?", str, request_id="quick", timeout=0.02)
         except QuestionExpired:
+            tally.hit("expired")
             return "expired"
 
-    outcome, _ = await asyncio.gather(impatient(), work(tally, "slow", 0.1))
+    outcome, _ = await asyncio.gather(impatient(), fails(tally, "slow", 0, after="expired"))
     return outcome + await ctx.request_info("Slow?", str, request_id="slow")
 
 

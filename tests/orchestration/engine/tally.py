@@ -10,9 +10,10 @@ class Tally:
     folder: str
 
     def hit(self, name):
-        with Path(self.folder, name).open("a") as file:
-            file.write(".")
-        return self[name]
+        """How many hits there have been, up to and including this one."""
+        with Path(self.folder, name).open("ab", buffering=0) as file:
+            file.write(b".")
+            return file.tell()
 
     def __getitem__(self, name):
         file = Path(self.folder, name)

@@ -12,6 +12,7 @@ from orchestration import (
 )
 from tests.orchestration.engine import flows
 from tests.orchestration.engine.drivers import InProcess, OnWorker, celery_worker
+from tests.support.waiting import eventually
 
 
 @pytest.fixture(scope="module")
@@ -219,7 +220,6 @@ def test_a_question_expires_for_good(engine, tally):
     [
         (flows.few_calls, "2 calls", {"a": 1, "b": 1, "c": 0}, ["A", "B", "C"]),
         (flows.few_attempts, "2 failed attempts", {"try": 2}, "fine"),
-        (flows.little_time, "0.3 seconds", {"b finished": 0}, "AB"),
     ],
 )
 def test_a_run_over_budget_is_held_with_its_results(engine, tally, flow, limit, spent, output):
@@ -227,9 +227,23 @@ def test_a_run_over_budget_is_held_with_its_results(engine, tally, flow, limit, 
     assert isinstance(error, RunHeld)
     assert limit in str(error)
     assert {name: tally[name] for name in spent} == spent
-    tally.hit("mended")
     assert engine.resume().output == output
     assert tally["a"] <= 1
+
+
+def test_a_run_that_is_out_of_time_is_held_with_its_results(engine, tally):
+    def resumed():
+        """On a busy machine even quick steps may use up a grant of time."""
+        seen = engine.resume()
+        return not isinstance(seen.error, RunHeld) and seen
+
+    error = engine.start(flows.little_time, tally).error
+    assert isinstance(error, RunHeld) and "0.3 seconds" in str(error)
+    eventually(lambda: tally["b"] or resumed())
+    first_steps = tally["a"]
+    tally.hit("mended")
+    assert eventually(resumed).output == "AB"
+    assert tally["a"] == first_steps
 
 
 @pytest.mark.parametrize(

@@ -1,17 +1,19 @@
 """Real workers that freeze, die and stop, and scripts that know only the data folder."""
 
+import os
 import signal
 import subprocess
 import sys
 
 import pytest
 
-from orchestration import RunHeld
+from orchestration import RunHeld, queries
 from orchestration.models import Run
 from orchestration.testing import drain
 from tests.orchestration.engine import worker_flows
 from tests.orchestration.engine.drivers import celery_worker
-from tests.support.stack import CHECKOUT, Stack, eventually
+from tests.support.stack import CHECKOUT, Stack
+from tests.support.waiting import eventually
 
 OWN_MODULE = """
 import asyncio
@@ -47,10 +49,11 @@ if __name__ == "__main__":
 
 
 def test_a_frozen_workers_late_writes_are_refused_and_it_then_stops_cleanly(database, tally):
-    with celery_worker(lease_seconds=1) as frozen:
+    with celery_worker(lease_seconds=2) as frozen:
         handle = worker_flows.long_job.start(tally)
         eventually(lambda: tally["held"])
         frozen.send_signal(signal.SIGSTOP)
+        os.waitid(os.P_PID, frozen.pid, os.WSTOPPED)
         tally.hit("released")
         eventually(drain)
         journal = [checkpoint.to_dict() for checkpoint in handle.history()]
@@ -68,6 +71,8 @@ def test_a_run_that_keeps_killing_its_worker_is_held(database, settings, tally):
     handle = worker_flows.kills_its_worker.start(tally)
     for _ in range(2):
         with celery_worker(lease_seconds=0.5) as doomed:
+            eventually(lambda: queries.what_runs_again(Run.objects.get()).again == ["poison"])
+            tally.hit("on record")
             assert doomed.wait(60) == -signal.SIGKILL
     settings.ORCHESTRATION = {"max_crashes": 2}
     # A third try would kill this process, so leave it nothing to die of.
@@ -97,8 +102,7 @@ def test_a_developers_own_module_runs_on_a_desk_whose_database_restarts(tmp_path
     path = {"PYTHONPATH": f"{CHECKOUT}:{tmp_path}"}
     with Stack(workflows=["shop"], lease_seconds=2, env=path) as stack:
         (script := stack.home / "shop.py").write_text(OWN_MODULE)
-        stack.run("migrate")
-        stack.start("worker")
+        stack.stock().start("worker")
         printed = subprocess.check_output(
             [sys.executable, script], env=stack.env, cwd=stack.scratch
         )

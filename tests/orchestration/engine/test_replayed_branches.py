@@ -22,12 +22,14 @@ from tests.orchestration.engine import finishing
 finish = finishing.finish
 
 
+@step(replay_key=lambda branch: "reserve")
+async def reserve_until_cancelled(branch):
+    while not branch.cancelling():
+        await asyncio.sleep(0.005)
+
+
 async def test_a_branch_that_a_task_group_cancelled_stays_cancelled(finish):
     charged = []
-
-    @step
-    async def reserve():
-        await asyncio.sleep(0.1)
 
     @step
     async def charge():
@@ -38,7 +40,7 @@ async def test_a_branch_that_a_task_group_cancelled_stays_cancelled(finish):
         raise ValueError("fraud")
 
     async def buy():
-        await reserve()
+        await reserve_until_cancelled(asyncio.current_task())
         await charge()
 
     async def flow(message, ctx):
@@ -65,15 +67,11 @@ async def test_an_effect_in_a_cancelled_branch_is_not_sent_by_replay(database):
         return "r1"
 
     @step
-    async def reserve():
-        await asyncio.sleep(0.2)
-
-    @step
     async def fraud_check():
         raise ValueError("fraud")
 
     async def buy():
-        await reserve()
+        await reserve_until_cancelled(asyncio.current_task())
         await charge({"id": 1})
 
     @workflow
@@ -100,7 +98,7 @@ async def test_a_caught_wait_for_timeout_replays(finish):
     @step
     async def quote():
         calls.append(1)
-        await asyncio.sleep(0.5 if len(calls) == 1 else 0)
+        await asyncio.sleep(3600 if len(calls) == 1 else 0)
         return "late quote"
 
     async def flow(message, ctx):
@@ -164,7 +162,7 @@ async def test_the_loser_of_a_race_does_not_run_again(finish):
         await asyncio.Event().wait()
 
     async def flow(message, ctx):
-        calls = never(), ctx.sleep(0.5), takes(0.01, "won")
+        calls = never(), ctx.sleep(3600), takes(0.01, "won")
         tasks = [asyncio.create_task(call) for call in calls]
         done, pending = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
         for task in pending:

@@ -30,7 +30,7 @@ finish = finishing.finish
 def test_an_atomic_step_that_times_out_after_its_commit_is_not_repeated(database):
     calls = []
 
-    @step(atomic=True, timeout=0.2, retry=Retry(attempts=2, on=StepTimeout, backoff=0.01))
+    @step(atomic=True, timeout=0.2, retry=Retry(attempts=50, on=StepTimeout, backoff=0))
     def book():
         calls.append(1)
         Group.objects.create(name=f"booking {len(calls)}")

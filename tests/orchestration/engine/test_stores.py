@@ -27,7 +27,7 @@ from orchestration import (
 from orchestration.models import AuditEntry, JournalEntry, Run
 from orchestration.testing import drain
 from tests.orchestration.engine import flows
-from tests.support.stack import eventually
+from tests.support.waiting import eventually
 
 APPROVED = {"review": {"approved": True, "by": "Mona"}}
 

@@ -26,7 +26,7 @@ from orchestration import (
 from orchestration.models import Heartbeat, Run
 from orchestration.testing import adrain, drain
 from tests.orchestration.engine import flows, worker_flows
-from tests.support.stack import eventually
+from tests.support.waiting import eventually
 
 
 def later(**delay):

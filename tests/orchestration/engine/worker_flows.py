@@ -24,7 +24,7 @@ async def long_job(tally: Tally) -> list:
 
 @step
 async def poison(tally: Tally) -> None:
-    await asyncio.sleep(0.3)
+    await tally.reached("on record")
     tally.hit("poison")
     if not tally["defused"]:
         os.kill(os.getpid(), signal.SIGKILL)
