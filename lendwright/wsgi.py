@@ -1,16 +1,30 @@
 """The web application, for granian or any other WSGI server."""
 
 import os
+from collections.abc import Iterable
+from contextlib import closing
 from importlib import import_module
+from typing import Any
 
 from django.core.wsgi import get_wsgi_application
+from django.http import HttpResponse
 from django.urls import get_resolver
 
 from lendwright import collector
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "lendwright.settings")
 
-application = get_wsgi_application()
+_django = get_wsgi_application()
+
+
+def application(environ: Any, start_response: Any) -> Iterable[bytes]:
+    """Granian sends a list in one go, where it hands anything else over chunk by chunk."""
+    response = _django(environ, start_response)
+    if not isinstance(response, HttpResponse):
+        return response
+    with closing(response):
+        return [response.content]
+
 
 # Load now what the first request would wait for.
 import_module("lendwright.celery")

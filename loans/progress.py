@@ -8,6 +8,7 @@ from loans.models import Loan, LoanRequest, Person, Role
 from loans.questions import Problem
 from loans.states import IN_FLIGHT, WAITING, State, check_move
 from orchestration import audit
+from orchestration.models.saving import together
 
 _STANDING = ["state", "why", "why_data"]
 
@@ -52,11 +53,12 @@ def advance(
 ) -> None:
     """Move the request, and the loan with it if nothing is booked yet."""
     follows = governs(loan, request)
-    mark(request, state, why, questions=questions, saving=saving, **data)
-    if follows:
-        move(loan, state, why, **data)
-    else:
-        loan.save(update_fields=["updated_at"])
+    with together():
+        mark(request, state, why, questions=questions, saving=saving, **data)
+        if follows:
+            move(loan, state, why, **data)
+        else:
+            loan.save(update_fields=["updated_at"])
 
 
 def ask_requester(

@@ -9,6 +9,6 @@ def record(
     code: str, *, reference: str = "", actor: Any = None, manual: bool = False, **data: Any
 ) -> AuditEntry:
     """Write in the caller's transaction. `manual` marks a decision or an intervention."""
-    return AuditEntry.objects.create(
-        code=code, reference=reference, actor=actor, manual=manual, data=data
-    )
+    entry = AuditEntry(code=code, reference=reference, actor=actor, manual=manual, data=data)
+    entry.save()
+    return entry

@@ -1,22 +1,36 @@
 """Running a statement that is run again and again, prepared, on Django's connection."""
 
-import sys
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Self
 
 from django.db import DEFAULT_DB_ALIAS, connections
-from psycopg import Cursor
+from psycopg import RawCursor
 
 MOST_CURSORS = 300
 
 
-def fetch(sql: str, values: Sequence[Any] = (), using: str = DEFAULT_DB_ALIAS) -> list[Any]:
-    """The rows. `sql` has a `%s` for each value.
+class _Kept(RawCursor[Any]):
+    """One statement's cursor. Parsing the text and finding adapters is half of psycopg's work."""
 
-    Each statement keeps its cursor, which keeps its adapters: finding those takes psycopg about
-    as long as the rest of its work.
-    """
-    database = connections[using]
+    text = ""
+
+    def execute(self, query: Any, params: Any = None, **options: Any) -> Self:
+        self.text = self.text or query % tuple(f"${n + 1}" for n in range(len(params)))
+        # Django switches preparing off by default, and planning these costs more than a run.
+        threshold, self.connection.prepare_threshold = self.connection.prepare_threshold, 0
+        try:
+            return super().execute(self.text, params)
+        finally:
+            self.connection.prepare_threshold = threshold
+
+
+def fetch(sql: str, values: Sequence[Any] = ()) -> list[Any]:
+    """The rows. `sql` has a `%s` for each value."""
+    return execute(sql, values).fetchall()
+
+
+def execute(sql: str, values: Sequence[Any]) -> RawCursor[Any]:
+    database = connections[DEFAULT_DB_ALIAS]
     database.validate_thread_sharing()
     database.close_if_health_check_failed()
     if (raw := database.connection) is None:
@@ -26,12 +40,7 @@ def fetch(sql: str, values: Sequence[Any] = (), using: str = DEFAULT_DB_ALIAS) -
     if (cursor := cursors.get(sql)) is None:
         if len(cursors) >= MOST_CURSORS:
             cursors.clear()
-        cursor = cursors[sql] = Cursor(raw)
+        cursor = cursors[sql] = _Kept(raw)
     wrap = database.make_debug_cursor if database.queries_logged else database.make_cursor
-    threshold, raw.prepare_threshold = raw.prepare_threshold, 0
-    try:
-        # psycopg tells a repeated statement by its identity.
-        wrap(cursor).execute(sys.intern(sql), values)
-    finally:
-        raw.prepare_threshold = threshold
-    return cursor.fetchall()
+    wrap(cursor).execute(sql, values)
+    return cursor

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
-from django.db import models, transaction
+from django.db import transaction
 from django.http import Http404
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -19,6 +19,7 @@ from approvals.policy import Policy
 from approvals.routing import note_route, route
 from approvals.seats import Route
 from orchestration.models import AuditEntry
+from orchestration.models.saving import SavedOften, together
 
 
 @dataclass
@@ -28,7 +29,7 @@ class Case:
     review: Review
     policy: Policy
     locked: Any = None
-    new_rows: list[models.Model] = field(default_factory=list)
+    new_rows: list[SavedOften] = field(default_factory=list)
 
     @property
     def kind(self) -> Kind:
@@ -92,7 +93,9 @@ class Case:
         review.closed_at = review.closed_at or timezone.now()
 
     def save(self) -> None:
-        rows.save(self.review, *self.new_rows)
+        with together():
+            for row in [self.review, *self.new_rows]:
+                row.save()
         self.new_rows = []
 
     def announce(self, decision: Decision | None = None) -> None:

@@ -26,7 +26,7 @@ def publish(draft: Draft, run_id: Any = None) -> Proposal:
         _supersede(Case(earlier, policy), proposal)
     if policy.approves(draft.facets) and not _was_refused(proposal):
         # A decision copies from its proposal's row, so they cannot share a statement.
-        rows.save(proposal)
+        proposal.save()
         _approve_by_policy(case, earlier)
     else:
         case.new_rows.insert(0, proposal)

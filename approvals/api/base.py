@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 from drf_spectacular.openapi import AutoSchema
 from pydantic_core import from_json
 from rest_framework import exceptions, pagination, serializers
+from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.parsers import JSONParser
 from rest_framework.permissions import IsAuthenticated
 from rest_framework.renderers import JSONRenderer
@@ -143,11 +144,19 @@ def _with_fields(serializer: type[serializers.Serializer], language: str) -> ser
     return built
 
 
+class AlwaysJson(DefaultContentNegotiation):
+    """There is one format, so `Accept` has nothing to choose."""
+
+    def select_renderer(self, request: Request, renderers: Any, format_suffix: Any = None) -> Any:
+        return renderers[0], renderers[0].media_type
+
+
 class ApiView(APIView):
     """Behaves the same under any host's DRF settings, which supply only the authentication."""
 
     parser_classes = [BoundedJson]
     renderer_classes = [JSONRenderer]
+    content_negotiation_class = AlwaysJson
     schema = AutoSchema()
     pagination_class: type[Cursor] = Cursor
 
@@ -168,6 +177,10 @@ class ApiView(APIView):
         checked.initial_data = self.request.data if data is None else data
         checked.is_valid(raise_exception=True)
         return checked.validated_data
+
+    def shown(self, serializer: type[serializers.Serializer], instance: Any) -> Any:
+        """For a serializer that needs no context."""
+        return _with_fields(serializer, get_language()).to_representation(instance)
 
     def page(self, queryset: Any, serializer: type[serializers.BaseSerializer]) -> Response:
         paginator = self.pagination_class()

@@ -99,7 +99,7 @@ class DecisionsView(ApiView):
     )
     def post(self, request: Request, id: UUID) -> Response:
         decision = actions.decide(request.user, id, **self.valid(shapes.NewDecisionSerializer))
-        return Response(shapes.DecisionSerializer(decision).data, status=201)
+        return Response(self.shown(shapes.DecisionSerializer, decision), status=201)
 
 
 @extend_schema(tags=TAGS)
@@ -112,7 +112,7 @@ class WithdrawView(ApiView):
     )
     def post(self, request: Request, id: UUID) -> Response:
         decision = actions.withdraw(request.user, id, **self.valid(shapes.WithdrawalSerializer))
-        return Response(shapes.DecisionSerializer(decision).data, status=201)
+        return Response(self.shown(shapes.DecisionSerializer, decision), status=201)
 
 
 @extend_schema(tags=TAGS)

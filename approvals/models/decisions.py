@@ -10,6 +10,7 @@ from django.utils.translation import gettext_lazy as _
 
 from approvals.models.proposals import Proposal
 from orchestration.models.immutable import append_only
+from orchestration.models.saving import SavedOften
 
 
 class Verdict(models.TextChoices):
@@ -19,7 +20,7 @@ class Verdict(models.TextChoices):
     WITHDRAW = "withdraw", _("Approval withdrawn")
 
 
-class Decision(models.Model):
+class Decision(SavedOften):
     """One verdict on one proposal version. With no actor, the policy itself approved."""
 
     Verdict = Verdict

@@ -4,10 +4,11 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
+from orchestration.models.saving import SavedOften
 from orchestration.wording import say
 
 
-class Notice(models.Model):
+class Notice(SavedOften):
     """Something one person should know, kept as a code and worded in their language."""
 
     user = models.ForeignKey(

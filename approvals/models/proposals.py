@@ -13,6 +13,7 @@ from django.utils.translation import gettext_lazy as _
 from approvals.drafts import Draft
 from orchestration.models.immutable import append_only
 from orchestration.models.labels import ListedOften
+from orchestration.models.saving import SavedOften
 
 
 def people_field() -> ArrayField:
@@ -20,7 +21,7 @@ def people_field() -> ArrayField:
     return ArrayField(models.TextField(), default=list)
 
 
-class Proposal(models.Model):
+class Proposal(SavedOften):
     """One version of what somebody asks for. Everything in it is material."""
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
@@ -101,7 +102,7 @@ OPEN = Q(status=Status.OPEN.value)
 UNUSED = Q(status=Status.APPROVED.value, committed_at__isnull=True)
 
 
-class Review(ListedOften):
+class Review(ListedOften, SavedOften):
     """Where one proposal version stands. The decisions are the evidence; this is their sum.
 
     Its row is the proposal's lock, and holds all that a decision or a recheck must see fresh.

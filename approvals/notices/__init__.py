@@ -20,7 +20,10 @@ def notify(
 ) -> None:
     """Write in the caller's transaction. A `once` key that this person has had is ignored."""
     notice = Notice(user_id=user_id, code=code, reference=reference, url=url, once=once, data=data)
-    Notice.objects.bulk_create([notice], ignore_conflicts=True)
+    if once:
+        Notice.objects.bulk_create([notice], ignore_conflicts=True)
+    else:
+        notice.save()
 
 
 def mark_read(user: Any, up_to: int) -> None:

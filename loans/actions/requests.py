@@ -33,6 +33,7 @@ from loans.terms import (
     text_problems,
 )
 from orchestration.fetching import fetch
+from orchestration.models.saving import together
 from orchestration.prepared import prepared
 from orchestration.refusals import Conflict, KeyReused
 from orchestration.stops import require_intake
@@ -90,10 +91,11 @@ def _open_loan(
     _number(request)
     adopt(loan, request)
     loan.save()
-    _file(loan, request)
-    note(loan, "loan.requested", actor)
-    if borrower != actor:
-        tell(loan, "loan.notice.on_behalf", to=[borrower.pk], by=str(actor))
+    with together():
+        _file(loan, request)
+        note(loan, "loan.requested", actor)
+        if borrower != actor:
+            tell(loan, "loan.notice.on_behalf", to=[borrower.pk], by=str(actor))
     return loan
 
 
@@ -286,4 +288,4 @@ def _file(loan: Loan, request: LoanRequest) -> None:
     request.loan = loan
     if request.state == State.RECEIVED:
         runs.start_request(loan.reference, request)
-    request.save(force_insert=True)
+    request.save()

@@ -19,6 +19,7 @@ from loans.questions import problem
 from loans.recovery.strays import strays_of
 from loans.review.proposals import turn_down
 from loans.states import IN_FLIGHT, WAITING, State
+from orchestration.models.saving import together
 from orchestration.prepared import prepared
 
 if TYPE_CHECKING:
@@ -119,6 +120,7 @@ def put_in_place(loan: Loan, booking: Booking, external_id: str) -> None:
     booking.save(update_fields=["status", "external_id"])
 
 
+@together()
 def settle(loan: Loan, intent: Intent, booking: Booking, receipt: "OperationReceipt") -> None:
     put_in_place(loan, booking, receipt.external_id)
     cancels = booking.action == Booking.Action.CANCEL

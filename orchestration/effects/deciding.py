@@ -26,6 +26,7 @@ from orchestration.models.operations import (
     Operation,
     OperationReceipt,
 )
+from orchestration.models.saving import together
 from orchestration.prepared import prepared
 
 State = Operation.State
@@ -147,8 +148,7 @@ def _act_at_once(request: Request, operation: Operation, locked: Any) -> Settled
     answer = effect.sender(payload=effect.stored_payload(operation.payload), key=request.key)
     receipt, now = as_receipt(answer, request.key), timezone.now()
     operation.state, operation.attempt_count, operation.receipts_seen = State.DONE, 1, 1
-    operation.save(force_insert=True)
-    Attempt.objects.create(
+    attempt = Attempt(
         operation=operation,
         number=1,
         approval_id=operation.approval_id,
@@ -157,9 +157,12 @@ def _act_at_once(request: Request, operation: Operation, locked: Any) -> Settled
         ended_at=now,
         outcome=Attempt.Outcome.DONE,
     )
-    row = OperationReceipt.objects.create(
+    row = OperationReceipt(
         operation=operation, attempt_number=1, external_id=receipt.id, data=receipt.data
     )
+    with together():
+        for new in (operation, attempt, row):
+            new.save()
     if effect.on_change:
         effect.on_change(operation=operation, receipt=row, locked=locked)
     return Settled(operation, {"id": receipt.id, "data": receipt.data})

@@ -1,52 +1,132 @@
-from collections.abc import Sequence
+"""Saving rows without the query compiler, which costs more than the write."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import lru_cache
 from typing import Any
 
-from django.db import connections, models
+from django.db import DEFAULT_DB_ALIAS, DatabaseError, connections, models, transaction
+from django.db.models.expressions import Combinable
+from django.db.models.signals import post_save
 
 from orchestration.fetching import fetch
 
+# The fields to update, by name. None stands for a new row.
+Changed = frozenset[str] | None
+_AS_THEY_ARE = {str, bool, type(None)}
+
 
 class SavedOften(models.Model):
-    """Saves as any model does, but without the query compiler, which costs more than the write."""
+    """Saves as any model does, on the default database, but sends no `pre_save`."""
 
     class Meta:
         abstract = True
 
-    def _do_insert(self, manager: Any, using: str, fields: Any, returning: Any, raw: bool) -> Any:
-        values = [getattr(self, f.attname) if raw else f.pre_save(self, True) for f in fields]
-        if _any_expression(values):
-            return super()._do_insert(manager, using, fields, returning, raw)  # type: ignore[misc]
-        sql = _insert(self._meta.db_table, fields, returning)
-        return _execute(using, sql, fields, values)
-
-    def _do_update(self, *args: Any, **kwargs: Any) -> bool:
-        _, using, pk, values, *_ = args
-        fields, new = [field for field, _, _ in values], [value for _, _, value in values]
-        if not fields or _any_expression(new):
-            return super()._do_update(*args, **kwargs)
-        sql = _update(self._meta.db_table, fields, self._meta.pk)
-        return bool(_execute(using, sql, [*fields, self._meta.pk], [*new, pk]))
-
-
-def _any_expression(values: Sequence[Any]) -> bool:
-    return any(hasattr(value, "resolve_expression") for value in values)
+    def save(self, *, update_fields: Iterable[str] | None = None, **options: Any) -> None:  # type: ignore[override]
+        if any(isinstance(value, Combinable) for value in vars(self).values()):
+            return super().save(update_fields=update_fields, **options)
+        self._prepare_related_fields_for_save("save")  # type: ignore[attr-defined]
+        changed: Changed = None
+        if not (self._state.adding or self.pk is None or options.get("force_insert")):
+            loaded = (f.name for f in self._meta.concrete_fields if f.attname in vars(self))
+            if not (changed := frozenset(loaded if update_fields is None else update_fields)):
+                return
+        if (batch := _batch.get()) is None:
+            _write({id(self): (self, changed)})
+        else:
+            batch.add(self, changed)
 
 
-def _columns(fields: Sequence[Any]) -> str:
-    return ", ".join(f'"{field.column}"' for field in fields)
+Writes = dict[int, tuple[SavedOften, Changed]]
 
 
-def _insert(table: str, fields: Sequence[Any], returning: Sequence[Any]) -> str:
-    marks, answer = ", ".join(["%s"] * len(fields)), _columns(returning) or "1"
-    return f'INSERT INTO "{table}" ({_columns(fields)}) VALUES ({marks}) RETURNING {answer}'
+class _Batch:
+    def __init__(self) -> None:
+        self.writes: Writes = {}
+
+    def add(self, row: SavedOften, changed: Changed) -> None:
+        _, earlier = self.writes.get(id(row), (row, changed))
+        self.writes[id(row)] = row, earlier and changed and earlier | changed
+
+    def flush(self) -> None:
+        while self.writes:
+            writes, self.writes = self.writes, {}
+            _write(writes)
+
+    def __call__(self, execute: Callable[..., Any], *statement: Any) -> Any:
+        self.flush()
+        return execute(*statement)
 
 
-def _update(table: str, fields: Sequence[Any], key: Any) -> str:
-    changes = ", ".join(f'"{field.column}" = %s' for field in fields)
-    return f'UPDATE "{table}" SET {changes} WHERE "{key.column}" = %s RETURNING 1'
+_batch: ContextVar[_Batch | None] = ContextVar("batch", default=None)
 
 
-def _execute(using: str, sql: str, fields: Sequence[Any], values: Sequence[Any]) -> list[Any]:
-    connection = connections[using]
-    stored = [f.get_db_prep_save(v, connection) for f, v in zip(fields, values, strict=True)]
-    return fetch(sql, stored, using)
+@contextmanager
+def together() -> Iterator[None]:
+    """Inside a transaction, send the saves of this block as one statement.
+
+    It is sent at the block's end, or before any query, and only then do new rows get their serial
+    ids. A row's triggers cannot count on seeing the other rows until all are written.
+    """
+    if _batch.get():
+        yield
+        return
+    database, batch = connections[DEFAULT_DB_ALIAS], _Batch()
+    assert database.in_atomic_block
+    token = _batch.set(batch)
+    try:
+        with database.execute_wrapper(batch):
+            yield
+            batch.flush()
+    finally:
+        _batch.reset(token)
+
+
+def _write(writes: Writes) -> None:
+    database = connections[DEFAULT_DB_ALIAS]
+    statements, values = [], []
+    for row, changed in writes.values():
+        statement, fields = _statement(type(row), changed, row.pk is not None)
+        statements.append(statement)
+        for field in fields:
+            value = field.pre_save(row, changed is None)
+            plain = type(value) in _AS_THEY_ARE and not isinstance(field, models.JSONField)
+            values.append(value if plain else field.get_db_prep_save(value, database))
+    with transaction.mark_for_rollback_on_error():
+        [keys] = fetch(_as_one(*statements), values)
+        if None in keys:
+            raise DatabaseError("A row that was to be updated is gone.")
+    for (row, changed), key in zip(writes.values(), keys, strict=True):
+        row.pk, row._state.adding, row._state.db = key, False, DEFAULT_DB_ALIAS
+        post_save.send(
+            type(row),
+            instance=row,
+            created=changed is None,
+            update_fields=changed,
+            raw=False,
+            using=DEFAULT_DB_ALIAS,
+        )
+
+
+@lru_cache(maxsize=1024)
+def _statement(model: type[SavedOften], changed: Changed, has_key: bool) -> tuple[str, list[Any]]:
+    """The SQL, which returns the row's key, and the field of each of its values."""
+    meta, key = model._meta, model._meta.pk
+    if changed is None:
+        fields = [field for field in meta.concrete_fields if has_key or field is not key]
+        columns, marks = ", ".join(f'"{f.column}"' for f in fields), ", ".join(["%s"] * len(fields))
+        sql = f"INSERT INTO {meta.db_table} ({columns}) VALUES ({marks})"
+    else:
+        named = {meta.get_field(name) for name in changed} - {key}
+        fields = [field for field in meta.concrete_fields if field in named]
+        changes = ", ".join(f'"{field.column}" = %s' for field in fields)
+        sql = f'UPDATE {meta.db_table} SET {changes} WHERE "{key.column}" = %s'
+        fields.append(key)
+    return f'{sql} RETURNING "{key.column}"', fields
+
+
+@lru_cache(maxsize=1024)
+def _as_one(*statements: str) -> str:
+    parts = ", ".join(f"row{n} AS ({statement})" for n, statement in enumerate(statements))
+    return f"WITH {parts} SELECT {', '.join(f'(TABLE row{n})' for n in range(len(statements)))}"

@@ -12,6 +12,8 @@ from psycopg.errors import error_from_result
 from psycopg.pq import ExecStatus
 from psycopg.pq.abc import PGresult
 
+from orchestration.fetching import execute
+
 # A plan is made once, perhaps while the tables are empty, and has to stay right as they grow.
 _SESSION = """
     SET plan_cache_mode = force_generic_plan; SET jit = off; SET enable_seqscan = off;
@@ -25,27 +27,12 @@ _SESSION = """
 class Statement:
     def __init__(self, text: str) -> None:
         self.text = text
-        self._for_django = text.replace("%", "%%").replace("$1", "%(it)s")
+        self._for_django = text.replace("%", "%%").replace("$1", "%s", 1)
         self.name = f"orchestration_{blake2b(text.encode(), digest_size=8).hexdigest()}".encode()
 
     def __call__(self, argument: Any) -> Any:
         """Run in the caller's transaction, if there is one. None if it gives no row."""
-        database = connections[DEFAULT_DB_ALIAS]
-        database.validate_thread_sharing()
-        database.close_if_health_check_failed()
-        database.ensure_connection()
-        raw = database.connection
-        # Making a cursor, with its table of adapters, takes as long as using one.
-        if (cursor := vars(raw).get("orchestration_cursor")) is None:
-            cursor = raw.orchestration_cursor = psycopg.Cursor(raw)
-        wrap = database.make_debug_cursor if database.queries_logged else database.make_cursor
-        # Django switches preparing off by default, and planning these costs more than a run.
-        threshold, raw.prepare_threshold = raw.prepare_threshold, 0
-        try:
-            wrap(cursor).execute(self._for_django, {"it": orjson.dumps(argument).decode()})
-            return _value(cursor.pgresult)
-        finally:
-            raw.prepare_threshold = threshold
+        return _value(execute(self._for_django, [orjson.dumps(argument).decode()]).pgresult)
 
 
 def _value(result: PGresult | None) -> Any:

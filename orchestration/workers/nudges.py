@@ -16,7 +16,7 @@ TASK = "orchestration.work"
 
 # A worker that has just had work keeps looking for more, so a busy process need seldom tell it.
 _BURST = 5
-_PER_SECOND = 10
+_PER_SECOND = 4
 _AFTER_FAILURE_SECONDS = 5
 
 

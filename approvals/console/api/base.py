@@ -14,13 +14,6 @@ class ConsoleView(ApiView):
         require_administrator(request.user)
 
 
-class TextView(ConsoleView):
-    """Answers in a format of its own, so a client need not accept JSON, which only errors use."""
-
-    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
-        return super().perform_content_negotiation(request, force=True)
-
-
 def justification() -> Text:
     return Text(max_length=TEXT_LIMIT, help_text="Goes in the log.")
 

@@ -6,7 +6,7 @@ from rest_framework.response import Response
 
 from approvals.api.base import problems
 from approvals.console import log
-from approvals.console.api.base import ConsoleView, TextView, search_text
+from approvals.console.api.base import ConsoleView, search_text
 from orchestration.models import AuditEntry
 
 
@@ -40,7 +40,7 @@ class Log(ConsoleView):
         return self.page(log.entries(**query), LogEntrySerializer)
 
 
-class Export(TextView):
+class Export(ConsoleView):
     @extend_schema(
         parameters=[LogQuerySerializer], responses={(200, "text/csv"): str, **problems()}
     )

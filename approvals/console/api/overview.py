@@ -8,7 +8,7 @@ from rest_framework.response import Response
 
 from approvals.api.base import Cursor, problems
 from approvals.console import alerts, charts, queries
-from approvals.console.api.base import ConsoleView, TextView
+from approvals.console.api.base import ConsoleView
 from approvals.console.cases import Group, NextStep, titled
 from approvals.console.figures import Figures
 
@@ -75,7 +75,7 @@ class Cases(ConsoleView):
         return paginator.get_paginated_response(CaseSerializer(cases, many=True).data)
 
 
-class Metrics(TextView):
+class Metrics(ConsoleView):
     @extend_schema(responses={(200, "text/plain"): str, **problems()})
     def get(self, request: Request) -> HttpResponse:
         """The same figures in Prometheus's text format."""

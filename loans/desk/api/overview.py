@@ -169,10 +169,6 @@ def report_view(name: str, shape: type[serializers.Serializer]) -> Any:
 
 
 class Export(DeskView):
-    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
-        """A client that accepts only CSV still gets its errors as problem documents."""
-        return super().perform_content_negotiation(request, force=True)
-
     @documented(
         "export",
         "A report as CSV",
