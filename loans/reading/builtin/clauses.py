@@ -25,7 +25,7 @@ _STILL_ASKING = {"needing", "wanting", "adding", "getting", "taking", "hoping", 
 _OPENERS = {
     **dict.fromkeys(("FOR", "LI", "TO", "BECAUSE", "WITHIT"), "purpose"),
     **dict.fromkeys(("SUBJECT", "IF"), "aside"),
-    **dict.fromkeys(("HAVE", "MY", "IN", "ON", "BI"), "owned"),
+    **dict.fromkeys(("HAVE", "MY", "IN", "ON", "AT", "BI"), "owned"),
     **dict.fromkeys(("NOT", "EXCEPT", "WITHOUT", "INSTEADOF"), "refused"),
 }
 
@@ -95,6 +95,18 @@ def _gulf_until(match: Match) -> list[Token]:
 @grammar.rule("SWAP")
 def _other_swap(match: Match) -> list[Token]:
     return match.into("PLAIN")
+
+
+@grammar.rule("(?<=NUM|PIECE) CORRECT (?=AN? (NOUN|BRAND|QUALITY))")
+def _one_should_be(match: Match) -> list[Token] | None:
+    """ "three laptops, one should be a Mac" corrects nothing."""
+    return match.into("WANT", "be") if match.tokens[0].word == "should be" else None
+
+
+@grammar.rule("OPEN (?=(NUM|AN)? (NOUN|BRAND|QUALITY|HINT|PIECE))")
+def _at_least(match: Match) -> list[Token] | None:
+    """ "at least one Dell" leaves no date open."""
+    return match.into("MAYBE") if match.tokens[0].word in ("at least", "علي الاقل") else None
 
 
 @grammar.rule("CORRECT (?=PLAIN)")
@@ -265,7 +277,7 @@ def _signs_off(tokens: list[Token], index: int) -> bool:
 
 def _opens(tokens: list[Token], index: int, zone: str) -> bool:
     tag = tokens[index].tag
-    if tag in ("IN", "ON", "BI"):
+    if tag in ("IN", "ON", "AT", "BI"):
         # "to show on the projector"
         noun = index + 1 + (tag_at(tokens, index + 1) == "THE")
         known = tag_at(tokens, noun) in THINGS and (noun > index + 1 or tokens[noun].definite)

@@ -40,6 +40,15 @@ class Mention:
     def zone(self) -> str:
         return self.tokens[0].zone
 
+    @property
+    def is_a_model(self) -> bool:
+        return any(
+            feature.startswith("#") or feature.endswith("~mm")
+            for token in self.tokens
+            if token.tag == "BRAND"
+            for feature in token.value.features
+        )
+
     def has(self, *tags: str) -> bool:
         return any(token.tag in tags for token in self.tokens)
 
@@ -251,9 +260,9 @@ def _count(tokens: list[Token], mention: Mention, floor: int, index: Index) -> N
     if tag == "PAIR":
         pairs = tokens[position - 1].value if tag_at(tokens, position - 1) == "NUM" else 1
         pairs = 2 if tokens[position].ending == "two" else pairs
-        one_item = (
-            head and head.value.kinds[0] in lexicon().pairs and tokens[position].word != "couple"
-        )
+        # "a pair of headphones" is one item, and "a pair of headsets" two.
+        paired = head and head.value.kinds[0] in lexicon().pairs and head.word != "headset"
+        one_item = paired and tokens[position].word != "couple"
         mention.count = pairs * (1 if one_item else 2)
         position -= tag_at(tokens, position - 1) in ("NUM", "AN")
     elif tag == "NUM" and tokens[position].zone == mention.zone:

@@ -126,7 +126,10 @@ def _ends(
     days = [_one(first, now.date())]
     for point in [*dates[1:-1], last]:
         days.append(_one(point, now.date(), days[-1]))
-    if any(later - day != timedelta(1) for day, later in pairwise(days)):
+    # Nor is "a laptop on Monday and a projector on Tuesday".
+    between = tokens[dates[0].index : dates[-1].index]
+    other_things = any(token.tag == "NOUN" and token.zone == "want" for token in between)
+    if other_things or any(later - day != timedelta(1) for day, later in pairwise(days)):
         raise _Unclear("several_periods", [point.token for point in dates])
     return first, last
 
@@ -143,7 +146,9 @@ def _relevant(tokens: list[Token], dates: list[Point], today: date) -> list[Poin
         elif len(main) == 1 and ends and starts:
             main = [starts[0], ends[0], *main]
         elif len(main) == 1 and ends and ends[-1].index > main[0].index:
-            main = [*main, ends[-1]]
+            # "on Thursday, I'm away until Wednesday" need not be about the loan.
+            about_it = main[0].role or ends[-1].token.zone != "aside"
+            main = [*main, ends[-1]] if about_it else main
         dates = main
     kept: list[Point] = []
     for point in dates:
@@ -177,6 +182,7 @@ def _refuse_doubt(tokens: list[Token], dates: list[Point]) -> None:
         alternative = (tag_at(tokens, before) == "OR" or perhaps) and point is not dates[0]
         # "each Monday" recurs; "one each on Monday" does not.
         on = tag_at(tokens, before + 1) == "ON" or not point.day.is_weekday
+        on |= tag_at(tokens, before - 1) in ("OF", "NUM")
         inexact = tag_at(tokens, before) in ("VAGUE", "AFTER", "BEFORE", "" if on else "EACH")
         # "the Monday before Easter"
         anchored = tag_at(tokens, point.index + 1) in ("BEFORE", "AFTER")

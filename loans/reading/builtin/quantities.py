@@ -9,6 +9,8 @@ from loans.reading.builtin.tokens import Token, tag_at
 
 _PRONOUNS = ("one", "both", "single", "واحد", "واحده", "وحده")
 _FURTHER = ("another", "a spare", "a second", "an extra", "اخري", "اخر")
+# "and the same for my colleagues" does not say how many times over.
+_THE_SAME = ("the same for", "same for", "نفس الشي", "نفس الشيء")
 _AFTER_A_FURTHER_ONE = ("STOP", "COMMA", "DATE", "DATED", "ON", "FROM", "BECAUSE", "IF", "NUM")
 _BY_SO_MANY = ("more", "extra", "fewer", "less", "اقل", "زياده")
 _NOT_EQUIPMENT = ("EVENT", "COURSE", "PLACE")
@@ -41,8 +43,15 @@ def settle_quantities(
         marked &= not any(other.word in _BY_SO_MANY for other in tokens[at + 1 : at + 2])
         # "We are interviewing two alumni."
         told = tag_at(tokens, at - 1) == "WORD" and tag_at(tokens, at + 1) in ("WORD", "PLAIN")
+        told |= tag_at(tokens, at - 1) == "AT" and token.value > 24
         aside = token.zone == "aside" and tag_at(tokens, at + 1) not in ("COMMA", "STOP")
         if not marked and (aside or told or tag_at(tokens, at + 1) in _NOT_EQUIPMENT):
+            continue
+        if item and item.count == token.value and tag_at(tokens, at - 1) in ("WHOLE", "THE"):
+            # "All three must be Dells."
+            continue
+        if earlier and tag_at(tokens, before) == "AND" and _counts_spares(tokens, at):
+            _set(earlier[-1], (earlier[-1].count or 1) + token.value)
             continue
         if "EACH" in (tag_at(tokens, at + 1), tag_at(tokens, at + 2)) and wanted:
             for mention in wanted:
@@ -54,11 +63,18 @@ def settle_quantities(
             token.word not in _PRONOUNS
             and tag_at(tokens, before) != "LABEL"
             and token.value < 10_000
+            and not (token.word.startswith("0") and len(token.word) > 4)
         ):
             unexplained.append(token)
     _share_out(tokens, wanted)
     _one_more(tokens, wanted)
     return unexplained
+
+
+def _counts_spares(tokens: list[Token], at: int) -> bool:
+    """ "four laptops and two spares". `_one_more` reads "and one more"."""
+    further = tag_at(tokens, at + 1) == "MORE" and tokens[at].word not in _PRONOUNS
+    return further and tag_at(tokens, at + 2) in (*_AFTER_A_FURTHER_ONE, "FOR", "LI")
 
 
 def _comes_in_pairs(item: Mention | None) -> bool:
@@ -111,7 +127,7 @@ def _share_out(tokens: list[Token], wanted: list[Mention]) -> None:
                 mention.uncounted = True
         elif people and after[:1] in (["FOR"], ["LI"]) and _is_one_per_person(mention):
             _set(mention, people)
-        elif others and _goes_with_each(tokens, mention):
+        elif previous and others and _goes_with_each(tokens, previous, mention):
             _set(mention, others)
         elif mention.count is None and _is_for_several(mention, after, people):
             mention.uncounted = True
@@ -128,8 +144,13 @@ def _is_for_several(mention: Mention, after: list[str], people: int | None) -> b
     return rest[:2] == ["ME", "AND"] and rest[2:3] in (["MY"], ["LI"], ["PEOPLE"], ["WORD"])
 
 
-def _goes_with_each(tokens: list[Token], mention: Mention) -> bool:
-    """ "two laptops with chargers", "and their chargers", "مع شواحنهم"."""
+def _goes_with_each(tokens: list[Token], previous: Mention, mention: Mention) -> bool:
+    """ "two laptops with chargers", "مع شواحنهم", "two sets of keyboard and mouse"."""
+    in_sets = any(t.word in ("set", "اطقم") for t in tokens[previous.first : previous.after])
+    if in_sets and mention.first == previous.after + 1 and tokens[previous.after].tag == "AND":
+        head = head_of(previous.tokens)
+        if head and not (head.ending or mention.counted or head.value.kinds[0] in lexicon().pairs):
+            return True
     if mention.tokens[0].ending == "its":
         return mention.count is None
     lead = tokens[mention.first - 1]
@@ -156,6 +177,9 @@ def _is_one_per_person(mention: Mention) -> bool:
 def _one_more(tokens: list[Token], wanted: list[Mention]) -> None:
     """ "A laptop for me and one for my colleague", "a camera and a spare"."""
     for at, token in enumerate(tokens):
+        if token.word in _THE_SAME and tag_at(tokens, at - 1) in ("AND", "ALSO"):
+            for item in [mention for mention in wanted if mention.first < at]:
+                item.uncounted = True
         following = at + 1 + (tag_at(tokens, at + 1) == "MORE")
         lead = tag_at(tokens, at - 1)
         further = following > at + 1 or token.word in _FURTHER or lead == "ALSO"

@@ -222,6 +222,14 @@ def _corrected(words: list[Word], names: Names) -> list[Word]:
     sources = (lexicon().phrases, names.phrases, names.aliases)
     texts = [_respelt(word.text, sources) for word in words]
 
+    def is_supported(at: int) -> bool:
+        """A catalogue may hold any name, one slip from any short word: "Garant" and "grant"."""
+        if len(words[at].text) > 6 or lexicon().phrases.knows(texts[at]):
+            return True
+        beside = (text for text in (*texts[max(at - 1, 0) : at], *texts[at + 1 : at + 2]))
+        found = (source.longest([text], 0) for text in beside for source in sources)
+        return any(word and word.meaning.tag in ("NOUN", "BRAND") for word in found)
+
     def completes(at: int) -> bool:
         return any(
             (found := source.longest(texts, start))
@@ -232,7 +240,9 @@ def _corrected(words: list[Word], names: Names) -> list[Word]:
         )
 
     return [
-        word._replace(text=texts[at]) if texts[at] != word.text and completes(at) else word
+        word._replace(text=texts[at])
+        if texts[at] != word.text and completes(at) and is_supported(at)
+        else word
         for at, word in enumerate(words)
     ]
 

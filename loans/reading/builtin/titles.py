@@ -54,7 +54,10 @@ def read_title(name: str, title: str, manufacturer: str, category: str) -> Title
     compounds = [token.word for token in label if token.tag == "NOUN" and " " in token.word]
     features.update(*map(lexicon().features_within, compounds))
     features |= _implied(kinds, features) | directions(label)
-    codes = _codes(name, title, manufacturer)
+    if not kinds:
+        # Under "Projectors / Screens", a bare model number may be either.
+        features |= {f"shelf:{t.value.kinds[0]}" for t in _tokens(category) if t.tag == "NOUN"}
+    codes = _codes(name, title, manufacturer) | _short_names(label, manufacturer)
     if head or not kinds:
         codes |= {squash(title), squash(title).removeprefix(squash(manufacturer))} - {""}
 
@@ -134,6 +137,16 @@ def _implied(kinds: set[str], features: set[str]) -> set[str]:
         for feature, unless in lexicon().implied.get(kind, {}).items()
         if not features & set(unless.split())
     }
+
+
+def _short_names(label: tuple[Token, ...], manufacturer: str) -> set[str]:
+    """ "oxygen meter" for a dissolved oxygen meter, since "meter" alone names nothing."""
+    if not label or label[-1].tag != "NOUN" or not label[-1].word.isascii():
+        return set()
+    *sorts, last = label[-1].word.split()
+    if not sorts or _tokens(last)[0].tag == "NOUN":
+        return set()
+    return {squash(word + last) for word in (*sorts[1:][-1:], manufacturer) if word}
 
 
 def _codes(name: str, title: str, manufacturer: str) -> set[str]:

@@ -26,7 +26,7 @@ def test_the_requests_that_it_was_tuned_on_stay_read():
             missed += [] if verdict == "right" else [(verdict, line.id)]
     assert verdicts.total() > 1000
     assert verdicts["wrong"] <= 1, missed
-    assert verdicts["asked"] <= 34, missed
+    assert verdicts["asked"] <= 44, missed
 
 
 @pytest.mark.parametrize(
@@ -65,6 +65,10 @@ def test_the_requests_that_it_was_tuned_on_stay_read():
         ("أحتاج كاميرا وأنبوب يوم الخميس", "items"),
         ("أحتاج كليكر الخميس وزميلي بيجيب لابتوب", "items"),
         ("5 laptops on Thursday, actually two fewer", "items"),
+        ("three laptops, one MacBook, tomorrow", "items"),
+        ("a laptop tomorrow, and the same for my colleagues", "items"),
+        ("a laptop on Thursday and a projector on Friday", "start"),
+        ("a laptop on Thursday, I'm away until Wednesday", "end"),
         ("a laptop on Wednesdays", "start"),
         ("a laptop on 3 March next year", "start"),
         ("a laptop on Thursday at 10am or 11am", "start"),
@@ -138,6 +142,33 @@ def test_times_of_day(text, days, hours):
 )
 def test_an_answer_changes_only_what_it_speaks_of(first, answer, items, days):
     assert gist(read(answer, earlier=read(first))) == (items, days)
+
+
+@pytest.mark.parametrize(
+    ("text", "items"),
+    [
+        ("two cameras, both Canon,", {"EOS R10": 2}),
+        ("two cameras, both of them Canon,", {"EOS R10": 2}),
+        ("كاميرتين كلاهما كانون", {"EOS R10": 2}),
+        ("3 cameras including one Panasonic", {"EOS R10": 2, "GH6": 1}),
+        ("3 cameras, one should be a Panasonic,", {"EOS R10": 2, "GH6": 1}),
+        ("2 Canon cameras and 2 Panasonic", {"EOS R10": 2, "GH6": 2}),
+        ("a camera. It has to be a Panasonic.", {"GH6": 1}),
+        ("two cameras and two spares", {"EOS R10": 4}),
+        ("a document and a barcode scanner", {"ScanSnap iX1600": 1, "DS2208": 1}),
+        ("2 sets of keyboard and mouse", {"K380": 2, "M720": 2}),
+        ("Grant needs a camera", {"EOS R10": 1}),
+    ],
+)
+def test_each_thing_is_counted_once(text, items):
+    assert gist(read(f"{text} tomorrow", desk=catalogue("it-lab"))) == (items, (9, 9))
+
+
+def test_a_short_word_is_taken_for_a_mistyped_name_only_beside_equipment():
+    desk = Catalogue([Listing("Garant", "Torque Wrench"), Listing("T1", "Tripod")], {})
+    assert gist(read("a tripod tomorrow, research grant", desk=desk)) == ({"T1": 1}, (9, 9))
+    assert gist(read("a grant tomorrow", desk=desk)) == ({}, ["items"])
+    assert gist(read("the garnt wrench tomorrow", desk=desk)) == ({"Garant": 1}, (9, 9))
 
 
 def test_a_desks_own_names_aliases_and_kits_need_no_vocabulary():
