@@ -1,5 +1,6 @@
 """The `lendwright` command: Django's, with plain words for what an operator can put right."""
 
+import logging
 import os
 import sys
 
@@ -45,6 +46,9 @@ def _run(arguments: list[str]) -> None:
     if name in LAUNCHERS:
         return load_command_class("lendwright", name).run_from_argv(arguments)
     django.setup()
+    if name not in ("worker", "beat"):
+        # A command says itself what it did, so its audit entries are stored but not logged too.
+        logging.getLogger("lendwright.audit").setLevel(logging.WARNING)
     is_ours = get_commands().get(name) in OUR_APPS and name not in ANY_SCHEMA
     if is_ours and not {"-h", "--help"} & set(arguments):
         from lendwright import schema

@@ -12,6 +12,7 @@ from granian.log import LogLevels
 from lendwright.errors import SetupError
 from lendwright.launcher import demo, ports
 from lendwright.launcher.tether import exit_after
+from lendwright.web.leftovers import discarding_leftovers
 
 CONNECTIONS = 4096
 
@@ -52,4 +53,4 @@ def load_application() -> Any:
         schema.require_current_if_reachable()
     except SetupError as error:
         sys.exit(str(error))
-    return application
+    return discarding_leftovers(application)

@@ -5,6 +5,8 @@ import os
 import re
 import signal
 import socket
+from contextlib import closing
+from http.client import HTTPConnection
 
 import psutil
 import pytest
@@ -49,6 +51,14 @@ def test_a_loan_is_booked_and_its_log_lines_carry_its_reference(desk):
     }
     assert [line for line in lines if line["level"] != "info"] == []
     assert "The latest backup is" in desk.log()
+
+
+@pytest.mark.parametrize("sent", [0, 20_000_000])
+def test_an_oversized_body_is_refused_whether_or_not_its_sender_waits(desk, sent):
+    with closing(HTTPConnection("127.0.0.1", desk.port, timeout=60)) as web:
+        web.request("POST", "/api/v1/loans/", b"x" * sent, {"Content-Length": "20000000"})
+        refusal = web.getresponse()
+        assert (refusal.status, json.load(refusal)["status"]) == (413, 413)
 
 
 def test_a_second_copy_and_a_busy_port_are_refused(desk):
