@@ -23,7 +23,7 @@ class SavedOften(models.Model):
     class Meta:
         abstract = True
 
-    def save(self, *, update_fields: Iterable[str] | None = None, **options: Any) -> None:  # type: ignore[override]
+    def save(self, *, update_fields: Iterable[str] | None = None, **options: Any) -> None:
         if any(isinstance(value, Combinable) for value in vars(self).values()):
             return super().save(update_fields=update_fields, **options)
         self._prepare_related_fields_for_save("save")  # type: ignore[attr-defined]
