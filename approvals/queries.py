@@ -6,7 +6,7 @@ from typing import Any
 from uuid import UUID
 
 from django.contrib.auth import get_user_model
-from django.db.models import Prefetch, Q, QuerySet
+from django.db.models import Prefetch, Q, QuerySet, prefetch_related_objects
 from django.http import Http404
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -16,7 +16,7 @@ from approvals.entitlement import is_party, is_reviewer
 from approvals.models import Decision, PolicyVersion, Proposal, Review, StandIn
 from approvals.models.proposals import OPEN
 from approvals.rows import current_policy
-from orchestration.prepared import prepared
+from orchestration.prepared import AnyOf, prepared
 
 
 def principals_of(user: Any) -> list[tuple[str, datetime]]:
@@ -79,16 +79,26 @@ def reviewers_of(proposal: Proposal) -> list[Any]:
     return list(people_by_id(proposal.review.waiting_on).values())
 
 
-def decisions_of(proposal: Proposal) -> QuerySet[Decision]:
+def decisions_of(proposal: Proposal | UUID) -> QuerySet[Decision]:
     """Oldest first."""
-    return proposal.decisions.select_related("actor", "on_behalf_of").order_by("created_at")
+    return _signed_decisions().filter(proposal=proposal)
+
+
+def _signed_decisions() -> QuerySet[Decision]:
+    return Decision.objects.select_related("actor", "on_behalf_of").order_by("created_at")
 
 
 def versions_of(*references: str) -> list[Proposal]:
     """Oldest first, each with its review and decisions."""
-    versions = Proposal.objects.filter(reference__in=references).select_related("review")
-    decisions = Decision.objects.select_related("actor", "on_behalf_of").order_by("created_at")
-    return list(versions.order_by("version").prefetch_related(Prefetch("decisions", decisions)))
+    versions = _versions(list(references))
+    prefetch_related_objects(versions, Prefetch("decisions", _signed_decisions()))
+    return versions
+
+
+@prepared
+def _versions(references: list[str]) -> QuerySet[Proposal]:
+    versions = Proposal.objects.filter(AnyOf("reference", references))
+    return versions.select_related("review").order_by("version")
 
 
 def without_reviewer() -> QuerySet[Any]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import OuterRef, Q, QuerySet, Subquery
 from django.utils.translation import gettext as _
 
 from approvals.actions.case import Case, open_case
@@ -14,7 +14,7 @@ from approvals.actions.closing import record_lapse
 from approvals.directory import directory, name_of
 from approvals.entitlement import require_administrator
 from approvals.force import expiry, objection
-from approvals.models import Review, Status
+from approvals.models import Proposal, Review, Status
 from approvals.models.proposals import OPEN, UNUSED
 from approvals.routing import note_route, route
 from approvals.rows import current_policy
@@ -61,12 +61,10 @@ def conclude(case: Case) -> None:
 def reroute(user_ids: Iterable[Any]) -> None:
     """Call when these people's standing or supervisor has changed. It runs after the commit."""
     ids = list(user_ids)
-    affected = (
-        Q(makeshift=True)
-        | Q(reviewers__overlap=[str(pk) for pk in ids])
-        | Q(proposal__subject__in=ids)
-    )
-    unsettled = Review.objects.filter(OPEN | UNUSED, affected)
+    # For a join the planner would read every proposal, taking most approvals for unused.
+    subject = Subquery(Proposal.objects.filter(pk=OuterRef("pk")).values("subject"))
+    affected = Q(makeshift=True) | Q(reviewers__overlap=list(map(str, ids))) | Q(subject__in=ids)
+    unsettled = Review.objects.alias(subject=subject).filter(OPEN | UNUSED, affected)
     transaction.on_commit(lambda: for_each(unsettled, refresh))
 
 

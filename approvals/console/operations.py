@@ -1,11 +1,10 @@
 """Reading operations: the reconciliation queue, and what to tell the person who works it."""
 
 import json
-from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from typing import Any, NamedTuple
+from uuid import UUID
 
-from django.core.exceptions import ValidationError
 from django.db.models import OuterRef, Q, QuerySet, Subquery, Value
 from django.db.models.functions import Coalesce
 from django.http import Http404
@@ -17,6 +16,7 @@ from approvals.models import Proposal
 from orchestration import Destination
 from orchestration.models import Operation, Run
 from orchestration.models.operations import IN_DOUBT, Finding
+from orchestration.prepared import prepared
 
 State = Operation.State
 TONES = {
@@ -49,11 +49,15 @@ def operations() -> QuerySet[Any]:
     return Operation.objects.annotate(due_at=Subquery(latest.values("due_at")[:1]))
 
 
-def operation(operation_id: Any) -> Any:
-    found = operations().filter(pk=operation_id).first()
-    if found is None:
-        raise Http404(_("There is no such operation."))
-    return found
+def operation(operation_id: UUID) -> Any:
+    for found in _by_id(operation_id):
+        return found
+    raise Http404(_("There is no such operation."))
+
+
+@prepared
+def _by_id(operation_id: UUID) -> QuerySet[Any]:
+    return operations().filter(pk=operation_id)
 
 
 def search(q: str = "", state: str = "", destination: str = "") -> QuerySet[Any]:
@@ -71,10 +75,16 @@ def in_doubt() -> QuerySet[Any]:
 
 def approved_version(operation: Operation) -> Proposal | None:
     """An effect may be given any object as its approval, so the id need not be a proposal's."""
-    with suppress(ValidationError):
-        proposals = Proposal.objects.select_related("review", "requester")
-        return proposals.filter(pk=operation.approval_id).first()
-    return None
+    try:
+        proposal_id = UUID(str(operation.approval_id))
+    except ValueError:
+        return None
+    return next(iter(_proposal(proposal_id)), None)
+
+
+@prepared
+def _proposal(proposal_id: UUID) -> QuerySet[Proposal]:
+    return Proposal.objects.select_related("review", "requester").filter(pk=proposal_id)
 
 
 def advice(operation: Any, destination: Destination) -> Advice:

@@ -5,7 +5,9 @@ from datetime import datetime
 from functools import cached_property
 from itertools import groupby
 from typing import Any, NamedTuple
+from uuid import UUID
 
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from approvals import conditions
@@ -15,6 +17,7 @@ from approvals.models import Decision, Proposal, Verdict
 from approvals.queries import decisions_of
 from orchestration.models import Operation
 from orchestration.models.operations import Attempt, Finding, Lookup, OperationReceipt
+from orchestration.prepared import prepared
 
 # A long outage leaves hundreds of each, all alike.
 MOST_SHOWN = 50
@@ -39,23 +42,23 @@ class Story:
 
     @cached_property
     def decisions(self) -> list[Decision]:
-        return list(decisions_of(self.proposal)) if self.proposal else []
+        return _decisions(self.proposal.pk) if self.proposal else []
 
     @cached_property
     def attempts(self) -> list[Attempt]:
-        return list(self.operation.attempts.reverse()[:MOST_SHOWN])[::-1]
+        return _latest(self.operation.pk, model=Attempt)[::-1]
 
     @cached_property
     def lookups(self) -> list[Lookup]:
-        return list(self.operation.lookups.reverse()[:MOST_SHOWN])[::-1]
+        return _latest(self.operation.pk, model=Lookup)[::-1]
 
     @cached_property
     def findings(self) -> list[Finding]:
-        return list(self.operation.findings.select_related("actor"))
+        return _findings(self.operation.pk)
 
     @cached_property
     def receipts(self) -> list[OperationReceipt]:
-        return list(self.operation.receipts.order_by("id"))
+        return _receipts(self.operation.pk)
 
     @property
     def is_abridged(self) -> bool:
@@ -81,6 +84,26 @@ class Story:
         """The last of each run of like events, with the times of the others."""
         runs = (list(alike) for _what, alike in groupby(self.events, lambda event: event[1:]))
         return [(last, [event.at for event in before]) for *before, last in runs]
+
+
+@prepared
+def _decisions(proposal_id: UUID) -> QuerySet[Decision]:
+    return decisions_of(proposal_id)
+
+
+@prepared
+def _latest(operation_id: UUID, *, model: type[Attempt | Lookup]) -> QuerySet[Any]:
+    return model.objects.filter(operation=operation_id).reverse()[:MOST_SHOWN]
+
+
+@prepared
+def _findings(operation_id: UUID) -> QuerySet[Finding]:
+    return Finding.objects.filter(operation=operation_id).select_related("actor")
+
+
+@prepared
+def _receipts(operation_id: UUID) -> QuerySet[OperationReceipt]:
+    return OperationReceipt.objects.filter(operation=operation_id).order_by("id")
 
 
 def _name(user: Any) -> str:

@@ -13,6 +13,8 @@ def main() -> None:
     tools.add_parser("generate", help="fill an empty desk").add_argument("loans", type=int)
     tools.add_parser("credentials", help="headers that sign in as each role, as JSON")
     tools.add_parser("addresses", help="every GET with its headers and query count, as JSON")
+    untimed = tools.add_parser("untimed", help="the URLs and methods that these leave out, as JSON")
+    untimed.add_argument("sent", nargs="*", metavar="'METHOD PATH'")
     pages = tools.add_parser("pages", help="CPU time and queries of every GET, worst first")
     pages.add_argument("only", nargs="?", default="", help="a pattern for URL names, as ^desk:")
     pages.add_argument("--repeats", type=int, default=5)
@@ -24,7 +26,7 @@ def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "lendwright.settings"
     os.environ["LENDWRIGHT_LOG_LEVEL"] = "error"
     django.setup()
-    from benchmarks.desk import reads, tuning
+    from benchmarks.desk import coverage, reads, tuning
     from benchmarks.desk.data.generate import generate
 
     if options.tool == "generate":
@@ -33,6 +35,8 @@ def main() -> None:
         print(json.dumps(reads.everyones_credentials()))
     elif options.tool == "addresses":
         print(json.dumps(tuning.addresses()))
+    elif options.tool == "untimed":
+        print(json.dumps(coverage.untimed(options.sent)))
     else:
         tuning.report(options.only, options.repeats, options.sql)
 

@@ -5,6 +5,9 @@ import json
 import os
 import platform
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from itertools import repeat
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +33,7 @@ def options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m benchmarks desk", description=__doc__)
     parser.add_argument("--only", nargs="*", choices=PARTS, default=PARTS)
     parser.add_argument("--sizes", nargs="+", type=int, default=[1_000, 10_000, 100_000])
+    parser.add_argument("--samples", type=int, default=20, help="how often each call is timed")
     parser.add_argument("--worst", type=int, default=15, help="how many calls to list")
     parser.add_argument(
         "--into",
@@ -61,18 +65,26 @@ def main() -> None:
         figures.update(found)
         file.write_text(json.dumps(figures, indent=1))
 
+    began, plan = time.monotonic(), {}
     for size in asked.sizes:
         offered = AT_EACH_SIZE | (ON_THE_LARGEST if size == max(asked.sizes) else {})
-        if parts := [name for name in PARTS if name in asked.only and name in offered]:
-            with Desk(generated(size, asked.into / "desks")) as desk:
-                desk.up().settle()
-                for name in parts:
-                    print(f"{size:,} loans: {name}", file=sys.stderr)
-                    found = offered[name](desk)
-                    desk.require_clean_log()
-                    if name in AT_EACH_SIZE:
-                        found = figures.get(name, {}) | {str(size): found}
-                    keep(machine=machine(desk), **{name: found})
+        if parts := {name: offered[name] for name in PARTS if name in {*asked.only} & {*offered}}:
+            plan[size] = parts
+    with ThreadPoolExecutor() as threads:
+        sources = list(threads.map(generated, plan, repeat(asked.into / "desks")))
+    for (size, parts), source in zip(plan.items(), sources, strict=True):
+        with Desk(source, asked.samples) as desk:
+            desk.up().settle()
+            for name, part in parts.items():
+                minutes = (time.monotonic() - began) / 60
+                print(f"Minute {minutes:.1f}. {size:,} loans: {name}", file=sys.stderr)
+                found = part(desk)
+                desk.require_clean_log()
+                if name in AT_EACH_SIZE:
+                    found = figures.get(name, {}) | {str(size): found}
+                keep(machine=machine(desk), **{name: found})
+            if size == max(plan) and (sent := report.sent(figures)):
+                keep(untimed=desk.tool("untimed", *sent))
     if "imports" in asked.only:
         keep(imports=commands.imports())
     print(report.tables(figures, asked.worst))

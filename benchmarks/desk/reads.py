@@ -30,10 +30,7 @@ from orchestration.models import Operation, Run
 
 ROLES = ["staff", "supervisor", "desk", "admin"]
 LINK = re.compile(r'(href|hx-get)="([^"]*\?[^"]+)"|"(next)":"([^"]+)"')
-# Steps of the admin and of sign-in that show one fixed form or only pass people on.
-LEFT_OUT = re.compile(
-    r"^admin:(?!index|\w+_change(list)?$)|^admin:password|^mfa_|^account_(?!login$)"
-)
+SIGN_IN = re.compile(r"/accounts/|/admin/login/")
 # The values of these choose a different query. Any other parameter is timed with one value.
 CHOICES = {"tab", "queue", "group", "state", "status", "standing", "topic", "days"}
 
@@ -52,6 +49,12 @@ class Read:
     def headers(self) -> dict[str, str]:
         signed = credentials(self.role, self.path.startswith("/api/"))
         return signed | ({"HX-Request": "true"} if self.htmx else {})
+
+    def outcome(self) -> tuple[int, str]:
+        """The status and where it leads, without waiting for an export's rows."""
+        response = _client().get(self.path, headers=self.headers())
+        response.close()
+        return response.status_code, response.get("Location", "")
 
     def in_process(self) -> tuple[HttpResponseBase, bytes]:
         response = _client().get(self.path, headers=self.headers())
@@ -85,43 +88,42 @@ def everyones_credentials() -> dict[str, dict[str, str]]:
     return tokens | {f"{name} session": credentials(name, False) for name in ROLES}
 
 
-def discover(only: str = "") -> tuple[list[Read], list[str]]:
-    """The reads, each as the role for which it is slowest, and the URLs that gave none."""
+def discover(only: str = "") -> list[Read]:
+    """The reads, each as the role for which it is slowest."""
     found: dict[str, Read] = {}
-    unread = []
     for name, parameters in _named_urls(get_resolver().url_patterns):
-        if not re.search(only, name) or LEFT_OUT.search(name):
+        # Nobody may delete in the admin.
+        if not re.search(only, name) or re.fullmatch(r"admin:\w+_delete", name):
             continue
-        statuses = set()
         for label, path in _addresses(name, parameters):
-            read, answered, body = _slowest_role(label, path)
-            statuses |= answered
+            read, body = _slowest_role(label, path)
             if read:
                 found[read.name] = read
                 for linked in _links(read, body, only):
-                    if linked.name not in found and linked.in_process()[0].status_code < 300:
+                    if linked.name not in found and linked.outcome()[0] < 300:
                         found[linked.name] = linked
-        if max(statuses, default=500) >= 500 or not statuses & {200, 204, 302, 405}:
-            unread.append(f"{name} {sorted(statuses) or 'has no sample'}")
-    return list(found.values()), unread
+    return list(found.values())
 
 
-def _slowest_role(name: str, path: str) -> tuple[Read | None, set[int], bytes]:
-    statuses, tried = set(), []
+def _slowest_role(name: str, path: str) -> tuple[Read | None, bytes]:
+    """A redirect counts if no role is shown a page, unless it is only a demand to sign in."""
+    tried = []
     for role in ROLES:
         read = Read(name, path, role)
-        response, body = read.in_process()
-        statuses.add(response.status_code)
-        if response.status_code in (200, 204):
-            if read.is_export:
-                return read, statuses, b""
+        status, location = read.outcome()
+        assert status < 500, f"{path} answered {status} to {role}"
+        if status == 405:
+            break
+        if status in (200, 204) and read.is_export:
+            return read, b""
+        if status in (200, 204) or (status == 302 and not SIGN_IN.match(location)):
             began = time.perf_counter()
-            read.in_process()
-            tried.append((time.perf_counter() - began, role, body))
+            body = read.in_process()[1]
+            tried.append((status != 302, time.perf_counter() - began, role, body))
     if not tried:
-        return None, statuses, b""
-    _, role, body = max(tried)
-    return Read(name, path, role), statuses, body
+        return None, b""
+    *_, role, body = max(tried)
+    return Read(name, path, role), body
 
 
 def _links(read: Read, body: bytes, only: str) -> Iterator[Read]:
@@ -170,6 +172,8 @@ def _samples(name: str, parameter: str) -> dict[str, object]:
         console = [queue.name for queue in BUILT_IN]
         names = console if "console" in space else QUEUES if view == "queue" else REPORTS
         return {slug: slug for slug in names}
+    if parameter == "app_label":
+        return {"": "loans"}
     if parameter == "username":
         return {"": "staff"}
     if parameter == "secret":
@@ -177,7 +181,7 @@ def _samples(name: str, parameter: str) -> dict[str, object]:
         if view == "feed":
             return {"": resolve(urlsplit(feed.issue(staff)).path).kwargs["secret"]}
         return {"": invitations.new_links([newcomer])[0].split("/")[-2]}
-    if parameter == "object_id":
+    if parameter == "object_id" and view != "view_on_site":
         app, _, model = view.rpartition("_")[0].partition("_")
         row = apps.get_model(app, model).objects.order_by("pk").last()
     else:
@@ -206,8 +210,6 @@ def _rows() -> dict[str, Model | None]:
     return {
         "job_id|^id \\w*import": jobs.upload(admin, "equipment", sheet),
         "person|people": Person.objects.get(username="staff"),
-        # These URLs take no GET, so any number serves to show it.
-        "stand_in|token|stray": admin,
         "downtime": Downtime.objects.first(),
         "proposal_id|approvals": _loans()["ready_for_review"].request.proposal,
         "run": Run.objects.filter(reference=_loans()["ready_for_review"].reference).first(),
@@ -260,4 +262,7 @@ def _queries() -> dict[str, list[dict[str, object]]]:
         "console-api:log": words,
         "console-api:operations": [{"state": "needs_review"}],
         "site:people": words,
+        "admin:autocomplete": [
+            {"app_label": "loans", "model_name": "unit", "field_name": "model", "term": "canon"}
+        ],
     }

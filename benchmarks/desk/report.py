@@ -19,9 +19,7 @@ def tables(figures: Figures, worst: int) -> str:
         list(_rest(figures)),
         list(_soak(figures)),
     ]
-    untimed = [
-        name for part in ("reads", "writes") for name in largest(figures, part).get("untimed", [])
-    ]
+    untimed = figures.get("untimed", [])
     notes = [f"Not timed: {'; '.join(untimed)}." if untimed else "", figures.get("machine", "")]
     return "\n\n".join(filter(None, [*(_markdown(rows) for rows in found if rows[1:]), *notes]))
 
@@ -32,6 +30,11 @@ def sizes(figures: Figures, part: str) -> dict[int, Any]:
 
 def largest(figures: Figures, part: str) -> Any:
     return next(reversed(sizes(figures, part).values()), {})
+
+
+def sent(figures: Figures) -> list[str]:
+    """The method and address of each call that was timed on the largest desk."""
+    return [call for part in ("reads", "writes") for call in largest(figures, part).get("sent", [])]
 
 
 def calls_at(figures: Figures, size: int) -> dict[str, Any]:

@@ -50,13 +50,14 @@ def _tool(stack: Stack, *arguments: str) -> str:
 
 
 class Desk(Stack):
-    def __init__(self, source: Path) -> None:
+    def __init__(self, source: Path, samples: int) -> None:
         super().__init__()
+        self.samples = samples
         _copy(source, self.home)
         self.configure()
 
-    def tool(self, name: str) -> Any:
-        return json.loads(_tool(self, name))
+    def tool(self, *arguments: str) -> Any:
+        return json.loads(_tool(self, *arguments))
 
     @cached_property
     def credentials(self) -> dict[str, dict[str, str]]:

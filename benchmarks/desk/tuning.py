@@ -46,20 +46,18 @@ def cost_of(read: Read) -> Cost:
     return cost
 
 
-def addresses() -> dict[str, Any]:
+def addresses() -> list[dict[str, Any]]:
     """What a client in another process needs, to time the reads through HTTP."""
-    reads, unread = discover()
-    listed = [
+    return [
         asdict(read)
         | {"headers": read.headers(), "is_export": read.is_export}
         | {"queries": None if read.is_export else len(cost_of(read).queries)}
-        for read in reads
+        for read in discover()
     ]
-    return {"reads": listed, "unread": unread}
 
 
 def report(only: str, repeats: int, sql: bool) -> None:
-    reads, unread = discover(only)
+    reads = discover(only)
     costs = {
         read: sorted(
             (cost_of(read) for _ in range(1 if read.is_export else repeats)),
@@ -74,5 +72,3 @@ def report(only: str, repeats: int, sql: bool) -> None:
         print(f"{figures} {len(cost.queries):8}  {read.name}  ({read.role}) {read.path[:50]}")
         for milliseconds, text in cost.queries if sql else ():
             print(f"{milliseconds:25.1f}  {text}")
-    for line in unread:
-        print("Not read:", line)

@@ -10,8 +10,7 @@ from typing import Any
 from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
 from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
-from django.db.models import BooleanField, Q, QuerySet
-from django.db.models.expressions import RawSQL
+from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
 from approvals.actions import reroute
@@ -19,6 +18,7 @@ from loans.actions.people import wind_up
 from loans.directory import REVIEWING_ROLES
 from loans.importing.cells import folded, in_every_language, keyword, keywords, unpadded, yes_or_no
 from loans.importing.fields import PEOPLE
+from loans.importing.narrowing import may_be_among
 from loans.importing.report import BadFile, BadRow, Options, Report
 from loans.importing.tables import Row
 from loans.models import Person, Role
@@ -278,13 +278,8 @@ def _concerned(rows: list[Row]) -> QuerySet[Person]:
     """The administrators, and at least everyone whose username or email the file holds."""
     cells = {row.values.get(name, "") for row in rows for name in ACCOUNT_FIELDS}
     cells |= {both[2] or both[4] for both in map(NAME_AND_ACCOUNT.fullmatch, cells) if both}
-    accounts = [folded(cell) for cell in cells if cell]
-    # The database folds only ASCII as Python does, so it passes any other text on to be compared.
-    held = """(octet_length({0}) > length({0})
-        OR {0} <> '' AND rtrim(lower({0} COLLATE "C"), '.') = ANY (%s::text[]))"""
-    either = " OR ".join(map(held.format, ["username", "email"]))
-    mentioned = RawSQL(either, [accounts, accounts], BooleanField())
-    return Person.objects.filter(Q(role=Role.ADMIN) | Q(mentioned)).order_by("id")
+    mentioned = may_be_among("username", cells) | may_be_among("email", cells)
+    return Person.objects.filter(Q(role=Role.ADMIN) | mentioned).order_by("id")
 
 
 def _details(values: dict[str, str]) -> dict[str, str]:

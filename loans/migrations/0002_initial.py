@@ -212,6 +212,10 @@ class Migration(migrations.Migration):
             model_name='custody',
             index=models.Index(condition=models.Q(('loan__isnull', False)), fields=['back_at'], include=('unit', 'out_at'), name='custody_use'),
         ),
+        migrations.AddIndex(
+            model_name='custody',
+            index=models.Index(condition=models.Q(('loan__isnull', False)), fields=['unit', 'back_at'], include=('out_at',), name='custody_use_by_unit'),
+        ),
         migrations.AddConstraint(
             model_name='custody',
             constraint=models.UniqueConstraint(condition=models.Q(('back_at__isnull', True)), fields=('unit',), name='one_holder_per_unit'),

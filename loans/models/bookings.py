@@ -154,13 +154,19 @@ class Custody(models.Model):
         verbose_name_plural = "custodies"
         indexes = [
             models.Index(fields=["due_at"], condition=Q(back_at__isnull=True), name="custody_due"),
-            # The report of use reads these two alone, and not the table.
+            # The report of use reads these alone, and not the table; the last is for long periods.
             models.Index(fields=["out_at"], condition=Q(loan__isnull=False), name="custody_lent"),
             models.Index(
                 fields=["back_at"],
                 include=["unit", "out_at"],
                 condition=Q(loan__isnull=False),
                 name="custody_use",
+            ),
+            models.Index(
+                fields=["unit", "back_at"],
+                include=["out_at"],
+                condition=Q(loan__isnull=False),
+                name="custody_use_by_unit",
             ),
         ]
         constraints = [

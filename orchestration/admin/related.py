@@ -3,7 +3,6 @@
 from typing import Any
 
 from django.contrib import admin
-from django.contrib.admin.templatetags.admin_urls import admin_urlname
 from django.contrib.admin.utils import display_for_field
 from django.db.models import Field, Model
 from django.urls import reverse
@@ -39,7 +38,7 @@ def rows_of(model: type[Model], *names: str) -> Any:
 
 def _cells(row: Model, columns: list[Field]) -> str:
     """The first leads to the row's own page, and a foreign key to that of what it names."""
-    cells = []
+    cells: list[str] = []
     for column in columns:
         value = getattr(row, column.name)
         text = display_for_field(value, column, NOTHING)
@@ -50,7 +49,7 @@ def _cells(row: Model, columns: list[Field]) -> str:
 def _linked(text: str, row: Model | None) -> str:
     if row is None or not admin.site.is_registered(type(row)):
         return text
-    address = reverse(admin_urlname(row._meta, "change"), args=[row.pk])
+    address = reverse(f"admin:{row._meta.app_label}_{row._meta.model_name}_change", args=[row.pk])
     return format_html('<a href="{}">{}</a>', address, text)
 
 

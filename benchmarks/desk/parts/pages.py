@@ -5,29 +5,27 @@ from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from benchmarks.desk.client import stopwatch, summary
+from benchmarks.desk.client import WARM_UP, stopwatch, summary
 from benchmarks.desk.rig import Desk
-
-WARM_UP, SAMPLES = 1, 20
 
 
 def reads(desk: Desk) -> dict[str, Any]:
     """Each pass visits every address once, so that none is timed with only itself in the caches."""
     found, client = desk.tool("addresses"), desk.client()
-    pages = [read for read in found["reads"] if not read["is_export"]]
+    pages = [read for read in found if not read["is_export"]]
     times: dict[str, list[float]] = defaultdict(list)
-    for _ in range(WARM_UP + SAMPLES):
+    for _ in range(WARM_UP + desk.samples):
         for read in pages:
             with stopwatch(times[read["name"]]):
                 status, _body = client.send("GET", read["path"], read["headers"])
-            assert status in (200, 204), (read["path"], status)
+            assert status in (200, 204, 302), (read["path"], status)
     return {
         "calls": {
             read["name"]: summary(times[read["name"]][WARM_UP:]) | {"queries": read["queries"]}
             for read in pages
         },
-        "exports": {r["name"]: _export(desk, r) for r in found["reads"] if r["is_export"]},
-        "untimed": found["unread"],
+        "exports": {r["name"]: _export(desk, r) for r in found if r["is_export"]},
+        "sent": [f"GET {read['path']}" for read in found],
     }
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from itertools import groupby, pairwise, starmap
+from typing import Any
 
 from django.db.models import Exists, OuterRef, QuerySet, Value
 from django.utils.translation import gettext_lazy as _
@@ -13,6 +14,7 @@ from loans.availability import Span, busy_spans, free_units
 from loans.desk.queries.days import midnight
 from loans.models import Custody, DeskRules, Loan, Unit
 from loans.states import IN_FLIGHT
+from orchestration.prepared import AnyOf, prepared
 
 KINDS = {
     "booked": (_("Booked"), "info"),
@@ -63,20 +65,27 @@ def _returned(start: datetime, end: datetime) -> QuerySet[Custody]:
 def lanes(units: Sequence[Unit], first_day: date, days: int) -> list[Lane]:
     edges = [midnight(first_day, offset) for offset in range(days + 1)]
     ids = [unit.pk for unit in units]
-    past = _returned(edges[0], edges[-1]).filter(unit__in=ids).order_by("out_at")
-    spans = [
-        *starmap(Span, past.values_list("unit", "out_at", "back_at", Value("returned"), "loan")),
-        *busy_spans(ids, edges[0], edges[-1]),
-    ]
-    named = Loan.objects.filter(pk__in={span.loan_id for span in spans if span.loan_id})
-    fields = ("pk", "reference", "state", "borrower__name", "borrower__username")
-    loans = {pk: rest for pk, *rest in named.values_list(*fields)}
+    period = edges[0], edges[-1]
+    spans = [*starmap(Span, _past(ids, *period)), *busy_spans(ids, *period)]
+    loans = {pk: rest for pk, *rest in _named([span.loan_id for span in spans if span.loan_id])}
     collected = {(span.unit_id, span.loan_id) for span in spans if span.cause == "custody"}
     bars = defaultdict(list)
     for span in spans:
         if span.cause != "claim" or (span.unit_id, span.loan_id) not in collected:
             bars[span.unit_id].append(_bar(span, loans.get(span.loan_id)))
     return [Lane(unit, bars[unit.pk], _cells(bars[unit.pk], edges)) for unit in units]
+
+
+@prepared
+def _past(unit_ids: list[int], start: datetime, end: datetime) -> QuerySet[Custody, Any]:
+    past = _returned(start, end).filter(AnyOf("unit", unit_ids)).order_by("out_at")
+    return past.values_list("unit", "out_at", "back_at", Value("returned"), "loan")
+
+
+@prepared
+def _named(loan_ids: list[int]) -> QuerySet[Loan, Any]:
+    fields = ("pk", "reference", "state", "borrower__name", "borrower__username")
+    return Loan.objects.filter(AnyOf("pk", loan_ids)).values_list(*fields)
 
 
 def _bar(span: Span, loan: list[str] | None) -> Bar:

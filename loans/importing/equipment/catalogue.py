@@ -3,13 +3,15 @@
 from collections import Counter, defaultdict
 from functools import cached_property
 
+from django.db.models import Count, Q
 from django.utils.translation import gettext as _
 
 from loans.importing.cells import folded, keyword
 from loans.importing.equipment.changes import Change
-from loans.importing.equipment.matching import Known
+from loans.importing.narrowing import may_be_among
 from loans.importing.report import Report
-from loans.models import Category, EquipmentModel, Kit, KitItem
+from loans.models import Category, EquipmentModel, Kit, KitItem, Unit
+from orchestration.prepared import AnyOf
 
 NO_CATEGORY = "Uncategorised"
 BATCH = 2000
@@ -20,11 +22,15 @@ SHARED = {"name": "title", "manufacturer": "manufacturer", "description": "descr
 class Catalogue:
     """Plans in memory; nothing is written before `save`."""
 
-    def __init__(self, changes: list[Change], known: list[Known]) -> None:
-        self.sizes = Counter(unit.model_id for unit in known)
-        self.known = known
+    def __init__(self, changes: list[Change]) -> None:
         self.categories = {folded(each.name): each for each in Category.objects.all()}
-        self.stored = EquipmentModel.objects.select_related("category").in_bulk()
+        left = Q(AnyOf("pk", list({c.known.model_id for c in changes if c.known})))
+        joined = may_be_among("loans_equipmentmodel.name", (change.joins for change in changes))
+        self.stored = (
+            EquipmentModel.objects.filter(left | joined).select_related("category").in_bulk()
+        )
+        self.units = Unit.objects.filter(AnyOf("model", list(self.stored)))
+        self.sizes = Counter(dict(self.units.values_list("model").annotate(Count("pk"))))
         self.models = {model.name.casefold(): model for model in self.stored.values()}
         self.changed: dict[str, EquipmentModel] = {}
         self._rename(changes)
@@ -131,8 +137,8 @@ class Catalogue:
     @cached_property
     def _imported(self) -> dict[int, list[dict[str, str]]]:
         by_model = defaultdict(list)
-        for unit in self.known:
-            by_model[unit.model_id].append(unit.imported)
+        for model_id, imported in self.units.values_list("model", "imported"):
+            by_model[model_id].append(imported)
         return by_model
 
     def _save_kits(self, changes: list[Change]) -> None:

@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from loans.importing.cells import unpadded
 from loans.importing.equipment.entries import Entry
 from loans.importing.equipment.meaning import Values, model_name
+from loans.importing.narrowing import may_be_among
 from loans.importing.report import Report
 from loans.importing.sheets import Sheet
 from loans.models import Unit
@@ -50,8 +52,18 @@ class Match:
     source: str = ""
 
 
-def known_units() -> list[Known]:
-    return [Known(*row) for row in Unit.objects.order_by("id").values_list(*Known._fields)]
+def known_units(entries: list[Entry]) -> list[Known]:
+    """At least those that `match` could pair or find surplus. A row with no tag may mean any."""
+    units = Unit.objects.order_by("id")
+    if all(entry.tag for entry in entries):
+        tags = {tag for entry in entries for tag in (entry.tag, entry.values.get("tag", ""))}
+        units = units.filter(
+            may_be_among("tag", tags)
+            | may_be_among("(imported->>'tag')", tags)
+            | may_be_among("serial", (entry.values.get("serial", "") for entry in entries))
+            | Q(imported__has_key="counted")
+        )
+    return [Known(*row) for row in units.values_list(*Known._fields)]
 
 
 def match(entries: list[Entry], known: list[Known], sheet: Sheet, report: Report) -> list[Match]:

@@ -21,8 +21,8 @@ BATCH = 1000
 
 class EquipmentPlan:
     def __init__(self, rows: list[Row], options: Options, report: Report, *, lock: bool) -> None:
-        self.known = known_units()
         entries = entries_of(rows, options, report)
+        self.known = known_units(entries)
         matches = match(entries, self.known, rows[0].sheet, report) if entries else []
         changes = changes_of(matches, report)
         if lock:
@@ -35,7 +35,7 @@ class EquipmentPlan:
                     and (change.joins or change.moves_custody or change.moves_service)
                 }
             )
-        self.catalogue = Catalogue(changes, self.known)
+        self.catalogue = Catalogue(changes)
         self.changes = self._without_booked_moves(changes, report)
         self.catalogue.plan(self.changes, report)
         self.custody = standing.custody_changes(self.changes, report)

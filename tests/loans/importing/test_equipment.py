@@ -37,6 +37,16 @@ def test_a_preview_counts_what_the_import_will_do_and_saves_nothing(database):
     ]
 
 
+def test_units_that_a_file_leaves_out_still_count_for_their_model(database):
+    saved("Tag,Name,Model\nStraße,Mic,M1\nB,Mic,M1\nC,Lamp,L1\n")
+    assert counts(saved("Tag,Name,Model\nSTRASSE,Mic,M2\nc,Lamp,L2\n")) == (0, 2, 0)
+    assert sorted(EquipmentModel.objects.values_list("name", "units__tag")) == [
+        ("L2", "c"),
+        ("M1", "B"),
+        ("M2", "STRASSE"),
+    ]
+
+
 def test_a_column_that_the_next_file_lacks_is_left_alone(database):
     saved("Tag,Name,Category,Make,Model,Location,Status\nA,Mic,Audio,Rode,NTG2,Store,Broken\n")
     saved("Tag,Name\nA,Long mic\n")
