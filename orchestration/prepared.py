@@ -7,11 +7,7 @@ from typing import Any, ParamSpec, TypeVar
 from django.db import DEFAULT_DB_ALIAS, connection
 from django.db.models import Expression, F, Field, Func, IntegerField, Lookup, Model, QuerySet
 from django.db.models.base import ModelState
-from django.db.models.query import (  # type: ignore[attr-defined]
-    FlatValuesListIterable,
-    ModelIterable,
-    get_related_populators,
-)
+from django.db.models.query import FlatValuesListIterable, ModelIterable
 from django.db.transaction import TransactionManagementError
 
 from orchestration.fetching import fetch
@@ -93,17 +89,32 @@ def loaded(model: type[Instance], names: Iterable[str], values: Iterable[Any]) -
 
 
 def _instance_builder(compiler: Any) -> Callable[[Sequence[Any]], Any]:
-    model, places = compiler.klass_info["model"], compiler.klass_info["select_fields"]
-    own = slice(places[0], places[-1] + 1)
-    names = [column.target.attname for column, *_ in compiler.select[own]]
-    related = get_related_populators(compiler.klass_info, compiler.select, DEFAULT_DB_ALIAS)
+    build_instance = _builder(compiler.klass_info, compiler.select)
 
     def build(row: Sequence[Any]) -> Any:
-        instance = loaded(model, names, row[own])
-        for populator in related:
-            populator.populate(row, instance)
+        instance = build_instance(row)
         for name, place in compiler.annotation_col_map.items():
             setattr(instance, name, row[place])
+        return instance
+
+    return build
+
+
+def _builder(info: dict[str, Any], select: list[Any]) -> Callable[[Sequence[Any]], Any]:
+    """For one model of a row, with those that `select_related` joins to it."""
+    model, places = info["model"], info["select_fields"]
+    names = [select[place][0].target.attname for place in places]
+    key = places[names.index(model._meta.pk.attname)]
+    joined = [(each, _builder(each, select)) for each in info.get("related_klass_infos", ())]
+
+    def build(row: Sequence[Any]) -> Any:
+        if row[key] is None:
+            return None
+        instance = loaded(model, names, [row[place] for place in places])
+        for join, build_other in joined:
+            join["local_setter"](instance, other := build_other(row))
+            if other is not None:
+                join["remote_setter"](other, instance)
         return instance
 
     return build

@@ -14,9 +14,10 @@ from loans.availability import Period, free_counts, free_units
 from loans.booking.intents import LEDGER, system_of_record
 from loans.models import LinkedService, Loan, LoanRequest, Person
 from loans.rules import current_rules
-from loans.states import IN_FLIGHT, State
+from loans.states import BOOKED, IN_FLIGHT, State
 from loans.status import status_of
 from loans.terms import quantities
+from orchestration.wording import say
 
 MOST_SHOWN = 10
 
@@ -166,5 +167,7 @@ def result(proposal: Proposal) -> tuple[str, str, bool]:
     stands = request.state == State.CONFIRMED and request.pk == request.loan.request_id
     status = status_of(request.loan if stands else request)
     state = request.loan.state if stands else request.state
+    if stands and state in BOOKED and proposal.content["changes_booking"]:
+        return say("loan.notice.changed", {"loan": proposal.reference}), "success", True
     settled = state not in {State.APPROVED, State.CANCELLING, *IN_FLIGHT}
     return f"{State(state).label}. {status.reason}", status.tone, settled

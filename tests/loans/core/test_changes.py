@@ -5,6 +5,7 @@ from django.core.exceptions import ValidationError
 
 from loans.actions.requests import cancel, drop_change, revise
 from loans.models import Claim
+from loans.review.evidence import result
 from loans.terms import Ask
 from tests.support.desk import approve, ask, at, booked, give, lines, settled
 
@@ -29,6 +30,7 @@ def test_the_old_booking_stands_until_the_change_has_its_receipt(cast, outside):
     assert (loan.ends_at, loan.change, periods(loan)) == (at(6), None, [(at(2), at(6))])
     (booking,) = service.bookings()
     assert datetime.fromisoformat(booking["ends_at"]) == at(6)
+    assert "The change to loan" in result(loan.request.proposal)[0]
 
 
 def test_an_extension_into_another_booking_is_refused_and_both_stand(cast):
