@@ -1,3 +1,4 @@
+import math
 import shutil
 
 import pytest
@@ -17,6 +18,16 @@ pytest_plugins = [
     "tests.support.mail_server",
     "tests.support.steadiness",
 ]
+FIRST = [f"tests/{name}/" for name in ("permissions", "lendwright", "journeys", "orchestration")]
+
+
+def pytest_collection_modifyitems(items):
+    """The long tests begin first, so that short ones fill every core at the end."""
+
+    def place(item):
+        return next((n for n, start in enumerate(FIRST) if item.nodeid.startswith(start)), math.inf)
+
+    items.sort(key=place)
 
 
 def pytest_collection_finish():

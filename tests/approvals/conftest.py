@@ -12,12 +12,6 @@ def kind(monkeypatch):
 
 
 @pytest.fixture
-def steady_queries(settings):
-    """A zone that is not in the settings is read again every few seconds, by whichever page."""
-    settings.LOANS_TIME_ZONE = "UTC"
-
-
-@pytest.fixture
 def changes(kind):
     """The statuses that the application was told of."""
     seen = []

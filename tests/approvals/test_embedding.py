@@ -5,11 +5,11 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
-from zipfile import ZipFile
 
 from django.db import connection
 
-CHECKOUT = Path(__file__).resolve().parents[2]
+from tests.support.wheel import installed_wheel
+
 SET_UP = """
 import django
 from django.core.management import call_command
@@ -23,22 +23,19 @@ PLAY = "import django; django.setup(); import shop.day; shop.day.play()"
 
 
 def test_a_host_project_with_its_own_users_celery_app_and_urls(database, tmp_path):
-    def python(*arguments, cwd=tmp_path):
+    def python(*arguments):
         ran = subprocess.run(
-            [sys.executable, *arguments], cwd=cwd, env=env, capture_output=True, text=True
+            [sys.executable, *arguments], cwd=tmp_path, env=env, capture_output=True, text=True
         )
         assert not ran.returncode, ran.stdout + ran.stderr
         return ran.stdout
 
-    installed = tmp_path / "site-packages"
+    installed = installed_wheel()
     env = os.environ | {
         "PYTHONPATH": str(installed),
         "DJANGO_SETTINGS_MODULE": "shop.settings",
         "SHOP_DATABASE": "shop",
     }
-    python("-m", "hatchling", "build", "-t", "wheel", "-d", str(tmp_path), cwd=CHECKOUT)
-    with ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
-        wheel.extractall(installed)
     shutil.copytree(Path(__file__).with_name("host") / "shop", tmp_path / "shop")
     with connection.cursor() as cursor:
         cursor.execute("CREATE DATABASE shop")

@@ -208,7 +208,7 @@ def test_a_stand_in_covers_whole_days(as_, cast):
     assert (made.principal, (made.ends_at - made.starts_at).days) == (cast.supervisor, 1)
 
 
-def test_no_pages_query_count_grows_with_its_rows(as_, cast, steady_queries):
+def test_no_pages_query_count_grows_with_its_rows(as_, cast):
     reference = propose(cast.owner).reference
 
     def counts(round_):

@@ -34,6 +34,7 @@ def booked_in_the_gap(service, reference):
         json=body | times,
         headers={"Idempotency-Key": '"forgotten"'},
         trust_env=False,
+        timeout=60,
     ).json()
     return {**made, "units": "TRI-1", "part": "finding", "destination": "booking"}
 

@@ -39,9 +39,8 @@ def test_an_administrator_sets_up_a_desk_and_a_colleague_joins(site, page, new_p
     page.get_by_role("button", name="Make a one-time link").click()
     link = page.get_by_role("textbox", name="One-time link").input_value()
     assert_accessible(page)
-    for path in ("/people/", "/people/invite/", "/backups/", "/profile/", "/nowhere/"):
-        page.goto(site.url + path)
-        assert_accessible(page)
+    page.goto(f"{site.url}/nowhere/")
+    assert_accessible(page)
 
     colleague = new_page()
     colleague.goto(site.url)

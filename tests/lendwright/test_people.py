@@ -122,8 +122,7 @@ def test_a_page_is_for_administrators_and_its_queries_do_not_grow(cast, admin, c
     def count():
         with CaptureQueriesContext(connection) as queries:
             assert admin.get(path).status_code == 200
-        # The desk's zone is read again every few seconds.
-        return sum("deskrules" not in query["sql"] for query in queries)
+        return len(queries)
 
     count()
     before = count()

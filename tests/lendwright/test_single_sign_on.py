@@ -26,7 +26,9 @@ def desk():
 def sign_on(desk, subject, email, groups=(), verified=True):
     """The page that the person ends on."""
     claims = {"email": email, "email_verified": verified, "groups": list(groups)}
-    with httpx.Client(base_url=desk.url, follow_redirects=True, trust_env=False) as browser:
+    with httpx.Client(
+        base_url=desk.url, follow_redirects=True, trust_env=False, timeout=60
+    ) as browser:
         browser.put(f"{desk.issuer}/users/{subject}", json=claims).raise_for_status()
         assert "Continue with single sign-on" in browser.get("/accounts/login/").text
         fields = {"csrfmiddlewaretoken": browser.cookies["csrftoken"], "next": "/profile/"}
@@ -80,7 +82,7 @@ def test_a_provider_that_is_down_is_named(desk, monkeypatch):
         return [b""]
 
     monkeypatch.setattr(desk.provider, "app", broken)
-    with httpx.Client(base_url=desk.url, trust_env=False) as browser:
+    with httpx.Client(base_url=desk.url, trust_env=False, timeout=60) as browser:
         fields = {"csrfmiddlewaretoken": browser.get("/accounts/login/").cookies["csrftoken"]}
         answer = browser.post("/accounts/oidc/sso/login/", data=fields)
     assert answer.status_code == 503

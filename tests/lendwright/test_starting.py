@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 from django.db import connection
 
 from lendwright import schema
-from tests.support.stack import eventually
+from tests.support.waiting import eventually
 
 CUT_OFF_WAITERS = """
     SELECT pg_terminate_backend(pid) FROM pg_locks

@@ -1,27 +1,13 @@
 """The product as it is installed: built into a wheel and run outside the checkout."""
 
 import re
-import subprocess
-import sys
-import zipfile
 
-from tests.support.stack import CHECKOUT, Stack
+from tests.support.stack import Stack
+from tests.support.wheel import installed_wheel
 
 
-def test_a_desk_runs_from_the_wheel_alone(tmp_path):
-    build = [
-        sys.executable,
-        "-m",
-        "hatchling",
-        "build",
-        "--target=wheel",
-        f"--directory={tmp_path}",
-    ]
-    subprocess.run(build, cwd=CHECKOUT, check=True, capture_output=True)
-    installed = tmp_path / "installed"
-    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
-        wheel.extractall(installed)
-
+def test_a_desk_runs_from_the_wheel_alone():
+    installed = installed_wheel()
     packages = {path.name for path in installed.iterdir() if path.suffix != ".dist-info"}
     assert packages == {"lendwright", "loans", "approvals", "orchestration"}
     for_hosts = {path.name for path in (installed / "approvals/templates").iterdir()}

@@ -47,7 +47,7 @@ def test_a_loan_shows_its_own_requests_and_bookings_as_text(console, cast, shelf
     assert "<b>Noor" not in page
 
 
-def test_no_list_makes_more_queries_for_more_rows(console, cast, shelf, steady_queries):
+def test_no_list_makes_more_queries_for_more_rows(console, cast, shelf):
     def queries():
         counts = {}
         for model in admin.site._registry:

@@ -52,7 +52,7 @@ def test_each_case_appears_once_with_its_owner_and_next_step(console, one_of_eac
     assert review.reference in waiting and operation.reference not in waiting
 
 
-def test_no_list_makes_more_queries_for_more_rows(console, one_of_each, steady_queries):
+def test_no_list_makes_more_queries_for_more_rows(console, one_of_each):
     def queries_of(path):
         with CaptureQueriesContext(connection) as captured:
             assert console.get(path).status_code == 200

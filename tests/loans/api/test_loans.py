@@ -152,8 +152,7 @@ def test_a_stopped_desk_says_so(api, cast):
     assert api().post("loans/", body()).status_code == 503
 
 
-def test_listing_pages_through_with_the_same_queries_however_many_rows(api, cast, settings):
-    settings.LOANS_TIME_ZONE = "UTC"  # Otherwise it is read again every few seconds.
+def test_listing_pages_through_with_the_same_queries_however_many_rows(api, cast):
 
     def listing(query=""):
         with CaptureQueriesContext(connection) as queries:

@@ -133,7 +133,7 @@ def test_a_loan_that_went_out_unbooked_can_be_sent_again_after_a_refusal(cast, o
 
 def post(service, key, body):
     headers = {"Idempotency-Key": f'"{key}"'}
-    httpx.post(f"{service.url}/bookings", json=body, headers=headers, trust_env=False)
+    httpx.post(f"{service.url}/bookings", json=body, headers=headers, trust_env=False, timeout=60)
 
 
 def book_in_the_gap(service, loan, until):

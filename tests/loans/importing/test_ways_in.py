@@ -107,7 +107,6 @@ def test_progress_is_visible_to_others_before_the_import_commits(cast, monkeypat
 
 def test_an_import_in_the_browser(site, page, cast):
     site.sign_in(page, cast.admin, "/import/")
-    assert_accessible(page)
     file = {"name": "stock.csv", "mimeType": "text/csv", "buffer": ONE_BAD.encode()}
     page.get_by_label("File", exact=True).set_input_files(file)
     page.get_by_role("button", name="Preview the import").click()

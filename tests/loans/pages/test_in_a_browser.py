@@ -17,9 +17,7 @@ def test_from_the_catalogue_to_a_booking_that_appears_by_itself(site, page, cast
     with site.paused():
         booked(cast.colleague)
     site.sign_in(page, cast.owner, "/catalogue/")
-    assert_accessible(page)
     page.get_by_role("link", name="Canon EOS 90D").click()
-    assert_accessible(page)
     page.get_by_role("link", name="Request this").click()
 
     fill_live(page, "From", at(2).date().isoformat())

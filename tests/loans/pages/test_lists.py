@@ -8,7 +8,6 @@ from PIL import Image
 
 from loans.actions.requests import cancel, revise
 from loans.models import DeskRules, Kit
-from loans.rules import desk_zone
 from loans.terms import Ask
 from tests.support.cast import stock
 from tests.support.desk import ask, at, booked, settled
@@ -66,8 +65,7 @@ def test_photos_are_for_people_who_are_signed_in(owner, shelf):
     assert owner.get(f"/catalogue/{shelf.tripod.pk}/photo/").status_code == 404
 
 
-def test_no_page_makes_more_queries_as_rows_are_added(owner, cast, shelf, settings):
-    settings.LOANS_TIME_ZONE = desk_zone().key
+def test_no_page_makes_more_queries_as_rows_are_added(owner, cast, shelf):
     loan = booked(cast.owner)
     when = f"starts_at={at(30).date()}"
     paths = ["/", "/loans/", f"/catalogue/?{when}", f"/catalogue/{shelf.camera.pk}/?{when}"]

@@ -2,7 +2,7 @@ import pytest
 
 from approvals.actions import decide
 from approvals.models import Proposal
-from examples import agent_tool_call, customer_reply
+from examples import customer_reply
 from orchestration import get_run
 from orchestration.effects import actions
 from orchestration.models import Operation
@@ -49,6 +49,9 @@ def test_a_reply_whose_fate_is_unknown_goes_to_a_person(cast, ticket, mail_serve
 def test_an_agents_tool_call_is_booked_once_though_the_worker_is_killed_after_the_send(
     cast, booking_service, doomed_worker, monkeypatch
 ):
+    # Here, or every test process would spend a second on importing its libraries.
+    from examples import agent_tool_call
+
     monkeypatch.setattr(agent_tool_call, "ROOMS_URL", booking_service.url)
     run = get_run(agent_tool_call.ask("owner", "R-1", "A room for Monday"))
     proposal = review(cast)
