@@ -26,5 +26,5 @@ def number(history: History, name: str, origin: str) -> int:
     known = history.namesakes.setdefault(name, {})
     if origin not in known:
         taken = {held for other, held in known.items() if other in _defined}
-        known[origin] = next(free for free in count() if free not in taken)
+        known[origin] = next(free for free in count() if free not in taken) if taken else 0
     return known[origin]

@@ -34,7 +34,8 @@ class Turns:
         self._arrivals = count()
         self._next: asyncio.Handle | None = None
         self._rounds = 0
-        self._expected = deque(execution.journal.history.parallel_results())
+        history = execution.journal.history
+        self._expected = deque(history.parallel_results() if history.recorded else ())
 
     @property
     def busy(self) -> bool:

@@ -24,6 +24,11 @@ class Lease:
     halt: bool = False
     # Set by the store: ending or parking this run has made a run due.
     more_due: bool = False
+    # The run's id as text, which every write needs and a UUID is slow to give.
+    name: str = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.name = str(self.run_id)
 
 
 @dataclass(slots=True)
@@ -58,7 +63,7 @@ class WorkflowCheckpoint:
 
     @property
     def checkpoint_id(self) -> str:
-        return f"{self.run_id}:{self.position}"
+        return f"{self.lease.name if self.lease else self.run_id}:{self.position}"
 
     @property
     def previous_checkpoint_id(self) -> str | None:

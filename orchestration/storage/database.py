@@ -16,7 +16,7 @@ from orchestration.setup import ensure_django
 from orchestration.storage import rows, sql
 from orchestration.storage.base import RunStorage, StoredRun
 from orchestration.storage.checkpoints import Lease, WorkflowCheckpoint, split_id
-from orchestration.storage.writer import RowBusy, Write, lost, writer
+from orchestration.storage.writer import RowBusy, lost, writer
 from orchestration.values.exceptions import summary
 from orchestration.workers.nudges import nudger
 
@@ -38,13 +38,11 @@ class DatabaseCheckpointStorage(RunStorage):
     async def save(self, checkpoint: WorkflowCheckpoint) -> str:
         lease = checkpoint.lease or Lease(checkpoint.run_id)
         row = rows.write_row(checkpoint, lease)
-        entries = rows.entry_rows(lease.run_id, checkpoint.start, checkpoint.entries)
+        entries = rows.entry_rows(lease.name, checkpoint.start, checkpoint.entries)
         began, failed = monotonic(), False
         while True:
-            write = Write(lease.run_id, row, entries, asyncio.get_running_loop().create_future())
-            writer.submit(write)
             try:
-                halt, lease.more_due = await write.future
+                halt, lease.more_due = await writer.submit(row, entries)
                 break
             except psycopg.errors.UndefinedTable as error:
                 raise LookupError("the database has no tables until `migrate` is run") from error

@@ -10,12 +10,12 @@ from orchestration.storage.base import StoredRun
 from orchestration.storage.checkpoints import Lease, WorkflowCheckpoint
 
 
-def entry_rows(run_id: UUID, start: int, entries: list[Entry]) -> list[list[Any]]:
+def entry_rows(run_id: UUID | str, start: int, entries: list[Entry]) -> list[list[Any]]:
     return [[run_id, position, *entry.to_row()] for position, entry in enumerate(entries, start)]
 
 
 def write_row(checkpoint: WorkflowCheckpoint, lease: Lease) -> dict[str, Any]:
-    row = {"id": lease.run_id, "fence": lease.fence, "in_process": not lease.on_worker}
+    row = {"id": lease.name, "fence": lease.fence, "in_process": not lease.on_worker}
     if not checkpoint.start:
         row |= {"workflow": checkpoint.workflow_name, "version": checkpoint.version}
     if move := checkpoint.move:

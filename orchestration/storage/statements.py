@@ -1,6 +1,6 @@
 """Running the engine's prepared statements, on Django's connection or on one of its own."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from hashlib import blake2b
 from typing import Any
@@ -8,6 +8,7 @@ from typing import Any
 import orjson
 import psycopg
 from django.db import DEFAULT_DB_ALIAS, connections
+from psycopg import generators
 from psycopg.errors import error_from_result
 from psycopg.pq import ExecStatus
 from psycopg.pq.abc import PGresult
@@ -51,6 +52,10 @@ class Line:
         self._connection: psycopg.Connection[Any] | None = None
         self._prepared: set[bytes] = set()
 
+    @property
+    def is_open(self) -> bool:
+        return self._connection is not None
+
     def _open(self) -> psycopg.Connection[Any]:
         if self._connection is None:
             defaults = {"connect_timeout": 5, "keepalives_idle": 15, "tcp_user_timeout": 30_000}
@@ -70,13 +75,23 @@ class Line:
             raise psycopg.OperationalError(str(error))
         raise error
 
-    def __call__(self, statement: Statement, argument: Any) -> Any:
+    def __call__(
+        self, statement: Statement, argument: Any, meanwhile: Callable[[], None] | None = None
+    ) -> Any:
+        """`meanwhile` is called once the statement is sent, while the server works on it."""
         try:
-            server = self._open().pgconn
+            connection = self._open()
+            server = connection.pgconn
             if statement.name not in self._prepared:
                 self._checked(server.prepare(statement.name, statement.text.encode()))
                 self._prepared.add(statement.name)
-            result = server.exec_prepared(statement.name, [orjson.dumps(argument)])
+            if meanwhile is None:
+                result = server.exec_prepared(statement.name, [orjson.dumps(argument)])
+            else:
+                server.send_query_prepared(statement.name, [orjson.dumps(argument)])
+                connection.wait(generators.send(server))
+                meanwhile()
+                result = connection.wait(generators.fetch_many(server))[-1]
             return _value(self._checked(result))
         except psycopg.Error:
             self.close()

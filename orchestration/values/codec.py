@@ -10,7 +10,6 @@ If it holds pydantic models with fields that were not set, an `unset` key comes 
 """
 
 import json
-from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
@@ -66,13 +65,14 @@ class Codec:
 
 def _by_annotation(value: Any, adapter: TypeAdapter[Any]) -> tuple[str, bytes, Any] | None:
     """None if the annotation would change the value, as a loose or wrong one does."""
-    with suppress(ValueError, TypeError):
+    try:
         plain = tagged.is_plain(value)
         text = orjson.dumps(value) if plain else adapter.dump_json(value, warnings="error")
         copy = adapter.validator.validate_json(text, strict=True)
-        if type(copy) is type(value) and copy == value:
-            return "j" if plain else "t", text, copy
-    return None
+        unchanged = type(copy) is type(value) and copy == value
+    except (ValueError, TypeError):
+        return None
+    return ("j" if plain else "t", text, copy) if unchanged else None
 
 
 def _by_tags(value: Any) -> tuple[str, bytes, Any]:

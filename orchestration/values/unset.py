@@ -13,9 +13,15 @@ from pydantic import BaseModel
 # The unset names under "", and the same for each part under its name or position.
 Unset = dict[str, Any]
 
+_SCALARS = (str, int, float, type(None))
+
 
 def find(value: Any) -> Unset:
-    found: Unset = {str(place): inner for place, part in _parts(value) if (inner := find(part))}
+    found: Unset = {
+        str(place): inner
+        for place, part in _parts(value)
+        if not isinstance(part, _SCALARS) and (inner := find(part))
+    }
     if isinstance(value, BaseModel) and (
         names := type(value).model_fields.keys() - value.model_fields_set
     ):
@@ -32,8 +38,6 @@ def restore(value: Any, unset: Unset) -> None:
 
 
 def _parts(value: Any) -> Iterable[tuple[Any, Any]]:
-    if value is None or isinstance(value, str | int | float):
-        return ()
     if isinstance(value, list | tuple):
         return enumerate(value)
     if isinstance(value, dict):
