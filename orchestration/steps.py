@@ -69,7 +69,8 @@ def step(
     def decorate(function: Callable[..., Any]) -> Callable[..., Any]:
         if not callable(function) or inspect.isasyncgenfunction(function):
             raise TypeError(f"@step decorates a function that returns a value, not {function!r}.")
-        own_name = name or function.__name__
+        if not (own_name := name or getattr(function, "__name__", "")):
+            raise TypeError(f"{function!r} has no name of its own. Use step(name=...).")
         is_async = inspect.iscoroutinefunction(function)
         if atomic and is_async:
             raise TypeError(

@@ -23,6 +23,8 @@ from orchestration.values import exceptions
 from orchestration.values.codec import Kept, decode
 from orchestration.values.identity import digest
 
+_CALLS_PER_TURN = 16
+
 
 @dataclass(frozen=True, slots=True)
 class Step:
@@ -168,6 +170,9 @@ class Call:
         journal = execution.journal
         durability = step.durability or execution.durability
         while True:
+            # Steps that never wait, and whose results nobody waits to save, would keep the loop.
+            if journal.history.calls % _CALLS_PER_TURN == _CALLS_PER_TURN - 1:
+                await asyncio.sleep(0)
             if journal.owed and not step.atomic and durability == "sync":
                 await execution.save(scope)
             if (
@@ -209,6 +214,8 @@ class Call:
                 limit = f"{budget.calls} calls"
             elif budget.attempts is not None and history.failures >= budget.attempts:
                 limit = f"{budget.attempts} failed attempts"
+            elif budget.seconds is not None and execution.seconds_spent() >= budget.seconds:
+                limit = f"{budget.seconds:g} seconds"
             if limit:
                 error = execution.over_budget(f"{limit} before step {self.step.name!r}")
                 await execution.stop_here(self.scope, error)
@@ -237,7 +244,7 @@ class Call:
                 if isawaitable(value):
                     value = await value
         except asyncio.CancelledError:
-            if scope.timed_out and task and task.uncancel() == 0:
+            if scope.timed_out and task and task.cancelling() == 1:
                 if committed := execution.journal.history.recorded.get(self.key):
                     return decode(committed.value, step.result_name, step.signature.returns)
                 raise StepTimeout(
@@ -247,6 +254,9 @@ class Call:
             raise
         finally:
             current_scope.reset(token)
+            # Also if the step caught the cancellation, or no later timeout would be told apart.
+            if scope.timed_out and task:
+                task.uncancel()
             scope.task = None
             if scope.timer:
                 scope.timer.cancel()

@@ -233,8 +233,11 @@ class Execution:
         if budget is None or budget.seconds is None:
             return None
         error = self.over_budget(f"{budget.seconds:g} seconds")
-        left = budget.seconds - self.journal.history.seconds
+        left = budget.seconds - self.seconds_spent()
         return self.loop.call_later(left, lambda: self.stop(error, urgent=True))
+
+    def seconds_spent(self) -> float:
+        return self.journal.history.seconds + monotonic() - self.began_at
 
     def over_budget(self, limit: str) -> BudgetExceeded:
         return BudgetExceeded(

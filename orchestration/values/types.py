@@ -8,9 +8,10 @@ from functools import cache, lru_cache, reduce
 from operator import or_
 from pathlib import Path
 from types import NoneType, UnionType
-from typing import Any, Literal, Union
+from typing import Any, Literal, NotRequired, Required, Union
 from weakref import WeakValueDictionary
 
+import typing_extensions
 from pydantic import BaseModel, PydanticUserError, TypeAdapter
 from pydantic_core import to_json
 
@@ -89,13 +90,33 @@ def adapter_for(hint: Any) -> TypeAdapter[Any] | None:
         return None
     try:
         return _adapter(hint)
-    except (PydanticUserError, TypeError):
+    except (PydanticUserError, TypeError, NameError):
         return None
 
 
 @lru_cache(maxsize=1024)
 def _adapter(hint: Any) -> TypeAdapter[Any]:
-    return TypeAdapter(hint)
+    return TypeAdapter(_for_pydantic(hint, ()))
+
+
+def _for_pydantic(hint: Any, within: tuple[Any, ...]) -> Any:
+    """Before Python 3.12, pydantic takes a TypedDict only from typing_extensions."""
+    if hint in within:
+        return dict[str, Any]
+    if typing.is_typeddict(hint):
+        fields = {
+            name: (Required if name in hint.__required_keys__ else NotRequired)[
+                _for_pydantic(part, (*within, hint))
+            ]
+            for name, part in typing.get_type_hints(hint).items()
+        }
+        make: Any = typing_extensions.TypedDict
+        return make(hint.__name__, fields)
+    origin, parts = typing.get_origin(hint), typing.get_args(hint)
+    if origin not in (list, dict, tuple, Union, UnionType):
+        return hint
+    changed = tuple(_for_pydantic(part, within) for part in parts)
+    return hint if changed == parts else (Union if origin is UnionType else origin)[changed]
 
 
 def coerce(value: Any, hint: Any) -> Any:
@@ -113,6 +134,7 @@ def coerce(value: Any, hint: Any) -> Any:
     if isinstance(value, Mapping) and hasattr(hint, "from_dict"):
         return hint.from_dict(dict(value))
     outer = hint if isinstance(hint, UnionType) else typing.get_origin(hint) or hint
+    outer = dict if typing.is_typeddict(outer) else outer
     if isinstance(outer, type | UnionType) and not isinstance(value, outer):
         raise ValueError(f"it is not an instance of {hint}")
     return value

@@ -4,12 +4,14 @@ import asyncio
 import functools
 import threading
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NotRequired, TypedDict
 
 import pytest
 from pydantic import BaseModel
 
 from orchestration import (
+    Budget,
+    BudgetExceeded,
     Content,
     FunctionalWorkflow,
     FunctionalWorkflowDefinition,
@@ -34,6 +36,11 @@ class Person(BaseModel):
 @dataclass
 class Point:
     x: int
+
+
+class Verdict(TypedDict):
+    ok: bool
+    at: NotRequired[Point]
 
 
 @step
@@ -281,6 +288,8 @@ async def test_concurrent_calls_that_cannot_be_told_apart_ask_for_a_replay_key()
         (float, 2, 2.0),
         (Literal["yes", "no"], "no", "no"),
         (bool, False, False),
+        (Verdict, {"ok": True}, {"ok": True}),
+        (list[Verdict] | None, [{"ok": True, "at": {"x": 1}}], [{"ok": True, "at": Point(1)}]),
     ],
 )
 async def test_an_answer_is_coerced_to_the_declared_type(wanted, given, received):
@@ -292,7 +301,15 @@ async def test_an_answer_is_coerced_to_the_declared_type(wanted, given, received
 
 @pytest.mark.parametrize(
     ("wanted", "given"),
-    [(int, "5"), (bool, "no"), (str, 5), (Person, {}), (Point, object()), (Literal["yes"], "y")],
+    [
+        (int, "5"),
+        (bool, "no"),
+        (str, 5),
+        (Person, {}),
+        (Point, object()),
+        (Literal["yes"], "y"),
+        (Verdict, {"ok": "yes"}),
+    ],
 )
 async def test_an_answer_that_does_not_fit_is_refused_and_none_is_let_through(
     wanted, given, caplog
@@ -362,6 +379,50 @@ async def test_a_timeout_holds_for_every_attempt(monkeypatch):
     with pytest.raises(StepTimeout):
         await workflow(hangs).build().run()
     assert len(attempts) == 2
+
+
+async def test_a_step_that_catches_its_timeout_leaves_later_timeouts_in_force():
+    @step(timeout=0.001)
+    async def hangs(catch):
+        try:
+            await asyncio.Event().wait()
+        except asyncio.CancelledError:
+            if not catch:
+                raise
+
+    @workflow
+    async def twice():
+        await hangs(catch=True)
+        await hangs(catch=False)
+
+    with pytest.raises(StepTimeout):
+        await twice.build().run()
+
+
+@pytest.mark.parametrize("stopped_by", ["budget", "caller"])
+async def test_steps_that_never_wait_can_still_be_stopped(stopped_by):
+    calls = []
+
+    @step
+    async def instant():
+        calls.append(1)
+        if stopped_by == "caller":
+            asyncio.get_running_loop().call_soon(running.cancel)
+
+    @workflow(budget=Budget(seconds=0) if stopped_by == "budget" else None)
+    async def busy():
+        for _ in range(200):
+            await instant()
+
+    running = asyncio.create_task(busy.build().run())
+    with pytest.raises(BudgetExceeded if stopped_by == "budget" else asyncio.CancelledError):
+        await running
+    assert len(calls) < 200
+
+
+def test_a_step_needs_a_name():
+    with pytest.raises(TypeError, match="name="):
+        step(functools.partial(print))
 
 
 async def test_a_workflow_built_on_the_callers_store_is_part_of_its_run():
