@@ -22,8 +22,12 @@ class Administrator:
         ripe = [case for case in cases.prefetch_related("attempts") if self._is_ripe(case)]
         if not ripe:
             return
+        # Asked first, or a request could land between the two questions.
+        may_yet_land = self._service.in_flight()
         accepted = {entry["key"]: entry["booking"]["id"] for entry in self._service.accepted()}
         for case in ripe:
+            if may_yet_land and case.key not in accepted:
+                continue
             finding = "happened" if case.key in accepted else "did_not_happen"
             with suppress(Conflict):
                 actions.resolve(

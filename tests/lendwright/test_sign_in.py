@@ -92,3 +92,20 @@ def test_a_second_factor_is_asked_for_until_an_administrator_removes_it(owner, c
     client.force_login(cast.admin)
     client.post(f"/people/{owner.pk}/access/", {"change": "remove_second_factor"})
     assert is_in(sign_in())
+
+
+def test_a_second_factor_is_set_up_from_the_pages(owner):
+    browser, activate = sign_in(), "/accounts/2fa/totp/activate/"
+    page = browser.post(browser.get(activate).url, {"password": PASSWORD}, follow=True)
+    code = format_hotp_value(hotp_value(page.context["form"].secret, int(time.time()) // 30))
+    codes = browser.post(activate, {"code": code}, follow=True).context["unused_codes"]
+    halfway = sign_in()
+    assert not is_in(halfway)
+    halfway.post(halfway.answer.url, {"code": codes[0]})
+    assert is_in(halfway)
+
+
+def test_a_second_factor_is_offered_only_with_a_password_to_confirm_it(owner, cast, client):
+    assert "/accounts/2fa/" in sign_in().get("/profile/").text
+    client.force_login(cast.colleague)
+    assert "/accounts/2fa/" not in client.get("/profile/").text
