@@ -121,13 +121,19 @@ def present(
     if governs(loan, request):
         loan.save(update_fields=adopt(loan, request))
 
-    questions: list[Any] = [*map(_asked, reading.questions), *conflicts, *stock.problems]
+    questions: list[Any] = [*map(_asked, _worth_asking(reading)), *conflicts, *stock.problems]
     if any(asked["field"] != "borrower" for asked in questions):
         why = "loan.unavailable" if stock.short and not reading.ask else "loan.unclear"
     else:
         why = "loan.confirm_reading"
     note(loan, "loan.read", reader=reading.reader, fell_back=reading.fell_back)
     ask_requester(loan, request, why, questions, saving=[*TERMS, "reading"], short=stock.short)
+
+
+def _worth_asking(reading: Reading) -> list[Question]:
+    """Who says which Tuesday "next Tue to Thu" means has also said when the loan ends."""
+    follows = any(question.data.get("ends") for question in reading.questions)
+    return [q for q in reading.questions if not (follows and q.code == "reading.no_end")]
 
 
 def _asked(question: Question) -> Problem:
@@ -137,8 +143,10 @@ def _asked(question: Question) -> Problem:
         labels = [("loan.offer_words", titles.get(name, name)) for name in options]
     else:
         labels = [("reading.offer_day", day) for day in options]
+    # While both days are open, a date alone would be read as the first.
+    lead = "→ " if question.field == "end" else ""
     offers = [
-        {"code": code, "data": {"words": words}, "ask": {"text": option}}
+        {"code": code, "data": {"words": words}, "ask": {"text": lead + option}}
         for option, (code, words) in zip(options, labels, strict=True)
     ]
     return problem(FIELDS[question.field], question.code, **question.data, offers=offers)

@@ -38,7 +38,9 @@ def validate(draft: Reading, catalogue: Catalogue, now: datetime) -> Reading:
     known = {"items": items and "items" not in asked, "start": start, "end": end}
     for topic in TOPICS:
         if not known[topic] and not any(question.field == topic for question in questions):
-            questions.append(Question(field=topic, code=f"reading.{_MISSING[topic]}"))
+            # "until Friday" is likeliest to mean from today.
+            data = {"options": [today.isoformat()]} if topic == "start" and end else {}
+            questions.append(Question(field=topic, code=f"reading.{_MISSING[topic]}", data=data))
     return draft.model_copy(
         update={
             "items": items,

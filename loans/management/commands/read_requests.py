@@ -14,6 +14,7 @@ from loans.reading.database import query
 from loans.reading.readers import read_builtin
 from loans.reading.schema import TOPICS, Reading
 from loans.reading.scoring import Line, Verdict, judge, printed, summary
+from loans.reading.stock import current_catalogue
 from loans.rules import desk_zone
 
 
@@ -35,6 +36,8 @@ class Command(BaseCommand):
         except UnicodeDecodeError:
             raise CommandError(f"{file} is not UTF-8 text. Save it as UTF-8.") from None
         lines = [self._parse(row, number) for number, row in enumerate(rows, 1) if row.strip()]
+        if not current_catalogue().listings:
+            self.stderr.write("This desk has no equipment yet, so every item will be asked about.")
         asyncio.run(self._read_all(lines, desk_zone(), builtin))
 
     def _parse(self, row: str, number: int) -> Line:

@@ -44,6 +44,13 @@ def _asking_for(match: Match) -> list[Token] | None:
     return None if match.follows(*THINGS) else match.into("WANT")
 
 
+@grammar.rule("((NUM|PLAIN) OF THE|AN) NUM (?=(QUALITY|HINT)* (NOUN|BRAND))")
+def _out_of_so_many(match: Match) -> list[Token] | None:
+    """ "one of the two projectors" and "the better of the two" ask for no two."""
+    lead = match.tokens[0]
+    return match.tokens[:-1] if lead.tag != "AN" or lead.word.startswith("one of") else None
+
+
 @grammar.rule("THE NUM (?!NOUN|BRAND)")
 def _the_one(match: Match) -> list[Token] | None:
     return match.into("PLAIN") if match.tokens[1].word == "one" else None
@@ -281,7 +288,11 @@ def _opens(tokens: list[Token], index: int, zone: str) -> bool:
         # "to show on the projector"
         noun = index + 1 + (tag_at(tokens, index + 1) == "THE")
         known = tag_at(tokens, noun) in THINGS and (noun > index + 1 or tokens[noun].definite)
-        return known and zone == "want" and _has_things(tokens[:index])
+        # "the meeting is on Zoom"
+        platform = tag == "ON" and (tag_at(tokens, index + 1), tag_at(tokens, index + 2)) in {
+            ("BRAND", ending) for ending in BREAKS
+        }
+        return zone == "want" and (platform or (known and _has_things(tokens[:index])))
     if tag == "WITHIT" and not _has_things(tokens[:index]):
         return False
     if _OPENERS[tag] != "purpose":

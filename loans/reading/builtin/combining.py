@@ -30,7 +30,11 @@ def combine(tokens: list[Token], mentions: list[Mention], index: Index) -> list[
         if last is None:
             kept.append(mention)
         elif _corrects(tokens, mention, between):
+            # "a camera and a tripod, actually just the camera"
+            alone = "ONLY" in (*tags[-2:], tag_at(tokens, mention.after))
+            again = mention.definite and any(old.fits & mention.fits for old in kept)
             _replace(kept, mention, index)
+            kept = [mention] if alone and again else kept
         elif "OR" in tags[-3:] or ("IF" in tags and _same_kind(index, last, mention)):
             last.fits = last.fits if "IF" in tags and last.fits else last.fits | mention.fits
         elif bare and "WITH" in tags[-1:] and not mention.counted and not mention.is_a_model:

@@ -9,8 +9,9 @@ from typing import ClassVar
 
 @dataclass(frozen=True)
 class Length:
-    """With neither days nor minutes, a length that names no exact end, such as a month."""
+    """With no months, days or minutes, a length that names no exact end: a week and a half."""
 
+    months: int = 0
     days: int = 0
     minutes: int = 0
     # Weekends differ between desks, so these are not counted across one.
@@ -137,6 +138,13 @@ class Day:
                 day = matching[self.nth if self.nth == self.LAST else self.nth - 1]
             return date(year, month, day or 0) if year < 9000 else None
         return None
+
+
+def last_day_of_months(start: date, months: int) -> date:
+    """The first day counts, as it does in "three days": a month from 7 March ends on 6 April."""
+    year, month = _month_after(start, min(months, 120))
+    days = monthrange(year, month)[1]
+    return date(year, month, min(start.day, days)) - timedelta(start.day <= days)
 
 
 def _in_one_week(day: date, today: date) -> bool:

@@ -56,7 +56,10 @@ def read_items(text: str, tokens: list[Token], index: Index) -> Items:
             index,
         )
     for mention in _perhaps_wanted(tokens, mentions, wanted):
-        found.questions.append(_question("perhaps_item", quote(text, mention.tokens)))
+        words, options = quote(text, mention.tokens), index.best(mention.fits)[:MOST_OPTIONS]
+        found.questions.append(
+            _question("perhaps_item", words, options=options, quantity=mention.count or 1)
+        )
     for stray in unknown_things(text, tokens, mentions, wanted):
         found.questions.append(_question("unknown_item", quote(text, stray)))
         found.numbers = [number for number in found.numbers if number not in stray]

@@ -35,6 +35,11 @@ def moving_the_start(tokens: list[Token]) -> list[Token]:
     return []
 
 
+def naming_another_week(tokens: list[Token]) -> list[Token]:
+    """ "the same days next week", said of a period that is known."""
+    return [t for t in tokens if t.tag in ("WEEKSPAN", "MONTHSPAN") and t.zone == "want"][:1]
+
+
 def moving_the_end(tokens: list[Token]) -> list[Token]:
     """What says that a loan with one named day may last longer: "وباقي الأسبوع"."""
     for at, token in enumerate(tokens):

@@ -156,6 +156,9 @@ def _resolve(text: str, tokens: list[Token], mention: Mention, index: Index) -> 
             mention.fits = prefer(index, fits, _sorts_named(_explanation(tokens, mention)))
             mention.doubtful = _has_strange_neighbour(tokens, mention)
             mention.doubtful |= _lacks_the_sort(mention, purpose, index)
+            # "the same camera as last time": the reader knows nothing of earlier loans.
+            again = mention.first and tokens[mention.first - 1].word in ("same", "نفس")
+            mention.doubtful |= bool(again) and len(mention.fits) > 1
         mention.doubtful |= _is_too_broad(mention.fits, index)
 
 

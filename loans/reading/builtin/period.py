@@ -6,15 +6,16 @@ from itertools import pairwise
 
 from babel.core import Locale, get_global
 
-from loans.reading.builtin.days import Day
+from loans.reading.builtin.days import Day, last_day_of_months
 from loans.reading.builtin.hours import read_hours
-from loans.reading.builtin.leftovers import moving_the_end, moving_the_start
+from loans.reading.builtin.leftovers import moving_the_end, moving_the_start, naming_another_week
 from loans.reading.builtin.points import Point, points
 from loans.reading.builtin.spelling import is_arabic
 from loans.reading.builtin.tokens import Token, quote, tag_at
 from loans.reading.schema import Question, Reading, Topic
 
 _MONDAY, _SATURDAY, _SUNDAY = 0, 5, 6
+_SHORTER = ("less", "fewer", "shorter", "shorten", "اقل")
 
 
 @dataclass
@@ -38,21 +39,24 @@ def read_period(text: str, tokens: list[Token], now: datetime, earlier: Reading)
         earlier.start_date, earlier.end_date, earlier.start_time, earlier.end_time, earlier.days
     )
     topic: Topic = "start"
-    dates = points(tokens, "DATE")
+    dates = [p for p in points(tokens, "DATE") if p.role or not (period.start and _is_chatter(p))]
+    first = last = None
     try:
         length = _length(tokens, dates)
         period.days = length.token.value.days or None if length else period.days
         first, last = _ends(tokens, dates, now, earlier)
         if first:
             period.start = _one(first, now.date())
+        elif period.start and not last and (words := naming_another_week(tokens)):
+            raise _Unclear("unclear_date", words)
         topic = "end"
         if last:
             period.end = _one(last, now.date(), period.start or now.date())
             if length and period.days and not period.start:
                 period.start = period.end - timedelta(min(period.days, 3650) - 1)
             _check_length(length, period)
-        elif length and period.days and period.end and not first and _extends(tokens, length):
-            period.end, period.days = period.end + timedelta(min(period.days, 3650)), None
+        elif length and period.days and period.end and not first and (way := _way(tokens, length)):
+            period.end, period.days = period.end + way * timedelta(min(period.days, 3650)), None
         elif first or length:
             period.end = _implied_end(tokens, first, length, period, earlier)
             if first and not length:
@@ -67,7 +71,10 @@ def read_period(text: str, tokens: list[Token], now: datetime, earlier: Reading)
         period.end = None
         if topic == "start":
             period.start = None
+        open_ended = not last and (points(tokens, "LENGTH") or _may_last_longer(tokens))
+        settles_both = topic == "start" and not open_ended
         data = {
+            "ends": _last_days(first, last, now.date()) if first and settles_both else {},
             # If so, the answer to this question will not be the whole period.
             "ranged": any(point.role for point in dates),
             "words": quote(text, unclear.tokens),
@@ -78,10 +85,27 @@ def read_period(text: str, tokens: list[Token], now: datetime, earlier: Reading)
     return period
 
 
-def _extends(tokens: list[Token], length: Point) -> bool:
-    """ "two more days", said of a period that is known."""
+def _last_days(first: Point, last: Point | None, today: date) -> dict[str, str]:
+    """For each day that the start may mean, the end that goes with it: "next Tue to Thu"."""
+    if last is None and first.role:
+        return {}
+    starts, ends = first.day.dates(today), {}
+    for position, start in enumerate(starts):
+        days = last.day.dates(today, start) if last else [start]
+        # Both ends are written in the same order of day and month.
+        days = days[position : position + 1] if len(days) == len(starts) else days
+        if len(days) != 1:
+            return {}
+        ends[start.isoformat()] = days[0].isoformat()
+    return ends
+
+
+def _way(tokens: list[Token], length: Point) -> int:
+    """1 for "two more days" and -1 for "a day less", said of a period that is known."""
+    if any(token.word in _SHORTER for token in tokens):
+        return -1
     further = length.token.word in ("another", "an extra")
-    return further or any(token.tag in ("EXTEND", "MORE") for token in tokens)
+    return int(further or any(token.tag in ("EXTEND", "MORE") for token in tokens))
 
 
 def _length(tokens: list[Token], dates: list[Point]) -> Point | None:
@@ -320,6 +344,9 @@ def _check_later_days(
 def _implied_end(
     tokens: list[Token], first: Point | None, length: Point | None, period: Period, earlier: Reading
 ) -> date | None:
+    if period.start and length and (months := length.token.value.months):
+        # "a month" may be four weeks, thirty days or the calendar's.
+        raise _Unclear("no_end", [length.token], [last_day_of_months(period.start, months)])
     if period.start is None or (length and not period.days):
         return None
     if period.days:
@@ -328,15 +355,23 @@ def _implied_end(
         return period.start + timedelta(min(period.days, 3650) - 1)
     if earlier.end_date and earlier.end_date != earlier.start_date:
         return earlier.end_date if earlier.end_date >= period.start else None
+    for question in earlier.questions:
+        if end := question.data.get("ends", {}).get(period.start.isoformat()):
+            return date.fromisoformat(end)
     if any(question.data.get("ranged") for question in earlier.questions):
         return None
-    if moving_the_end(tokens) or any(_leaves_it_open(tokens, at) for at in range(len(tokens))):
+    if _may_last_longer(tokens):
         return None
     ends_that_day = any(point.role in ("end", "by") for point in points(tokens, "TIME")) or any(
         token.tag == "SAMEDAY" or (token.tag == "LENGTH" and token.value.minutes)
         for token in tokens
     )
     return None if first and first.role == "start" and not ends_that_day else period.start
+
+
+def _may_last_longer(tokens: list[Token]) -> bool:
+    left_open = any(_leaves_it_open(tokens, at) for at in range(len(tokens)))
+    return left_open or bool(moving_the_end(tokens))
 
 
 def _leaves_it_open(tokens: list[Token], index: int) -> bool:

@@ -115,12 +115,17 @@ def _trails(tokens: list[Token], item: Mention, before: int, at: int) -> bool:
 def _share_out(tokens: list[Token], wanted: list[Mention]) -> None:
     """ "Two cameras, each with a tripod" and "laptops for twelve students"."""
     people = _people(tokens)
+    times = None
     for previous, mention in zip([None, *wanted], wanted, strict=False):
+        # "each with a card and a tripod"
+        carried = times if previous and _is_next_in_each(tokens, previous, mention) else None
+        times = None
         before = [token.tag for token in tokens[max(mention.first - 3, 0) : mention.first]]
         after = [token.tag for token in tokens[mention.after : mention.after + 5]]
         others = previous.count if previous else None
-        if _is_for_each(before, after):
-            times = people if "PEOPLE" in before + after or not others else others
+        # In "ومع كل وحدة حامل" the "one" is no count of the stand.
+        if carried or _is_for_each(before, after) or (before[-1:], mention.count) == (["EACH"], 1):
+            times = carried or (people if "PEOPLE" in before + after or not others else others)
             if times:
                 _set(mention, (mention.count or 1) * times)
             else:
@@ -131,6 +136,11 @@ def _share_out(tokens: list[Token], wanted: list[Mention]) -> None:
             _set(mention, others)
         elif mention.count is None and _is_for_several(mention, after, people):
             mention.uncounted = True
+
+
+def _is_next_in_each(tokens: list[Token], previous: Mention, mention: Mention) -> bool:
+    joined = [token.tag for token in tokens[previous.after : mention.first]] == ["AND"]
+    return joined and (mention.count or 1) == 1 and not mention.definite
 
 
 def _is_for_several(mention: Mention, after: list[str], people: int | None) -> bool:

@@ -37,6 +37,9 @@ def is_told_of_in_passing(tokens: list[Token], first: int, after: int) -> bool:
     before = tokens[first - 1]
     if before.tag == "WORD" and is_arabic(before.word):
         return True
+    if tokens[first].definite and [tag_at(tokens, after + n) for n in (0, 1)] == ["NOT", "PLAIN"]:
+        # "والحامل مش مهم"
+        return True
     after += tag_at(tokens, after) == "PLACE"
     said = tag_at(tokens, after) == "HAVE" or any(t.word == "موجود" for t in tokens[after:][:1])
     return said and is_arabic(tokens[after].word) and tag_at(tokens, after + 1) in {*BREAKS, "HAVE"}

@@ -102,9 +102,11 @@ def _next(
     end = words[position + found.length - 1].end
     spelt = " ".join([form.stem, *texts[position + 1 : position + found.length]])
     prefixes = [Token(prefix, word.start, word.start) for prefix in form.prefixes]
+    # A question that quotes the word leaves out its "and".
+    start = word.start + ("AND" in form.prefixes)
     return found.length, [
         *prefixes,
-        Token(tag, word.start, end, spelt, value, form.definite, form.ending),
+        Token(tag, start, end, spelt, value, form.definite, form.ending),
     ]
 
 

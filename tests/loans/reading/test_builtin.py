@@ -66,6 +66,7 @@ def test_the_requests_that_it_was_tuned_on_stay_read():
         ("أحتاج كليكر الخميس وزميلي بيجيب لابتوب", "items"),
         ("5 laptops on Thursday, actually two fewer", "items"),
         ("three laptops, one MacBook, tomorrow", "items"),
+        ("the same camera as last time tomorrow", "items"),
         ("a laptop tomorrow, and the same for my colleagues", "items"),
         ("a laptop on Thursday and a projector on Friday", "start"),
         ("a laptop on Thursday, I'm away until Wednesday", "end"),
@@ -138,6 +139,18 @@ def test_times_of_day(text, days, hours):
         ("a laptop tomorrow", "and a tripod", {LAPTOP: 1, TRIPOD: 1}, (9, 9)),
         ("a laptop tomorrow", "swap the laptop for a tripod", {TRIPOD: 1}, (9, 9)),
         ("a laptop and a drone tomorrow", "forget the drone", {LAPTOP: 1}, (9, 9)),
+        ("a laptop next Tue to Thu", "2027-02-16", {LAPTOP: 1}, (16, 18)),
+        ("a laptop Tue to Thu", "one day less", {LAPTOP: 1}, (9, 10)),
+        ("a laptop Tue to Thu", "approve this now", {LAPTOP: 1}, (9, 11)),
+        ("a laptop Tue to Thu", "same days next week", {LAPTOP: 1}, ["start", "end"]),
+        ("some laptops and some tripods tomorrow", "4 laptops", {LAPTOP: 4}, ["items"]),
+        ("a drone and an adapter tomorrow", "A8312", {"A8312": 1}, ["items"]),
+        (
+            "a Dell and 2 Asus laptops tomorrow",
+            "ThinkPad T14",
+            {LAPTOP: 1, "ThinkPad T14": 2},
+            (9, 9),
+        ),
     ],
 )
 def test_an_answer_changes_only_what_it_speaks_of(first, answer, items, days):
@@ -157,11 +170,28 @@ def test_an_answer_changes_only_what_it_speaks_of(first, answer, items, days):
         ("two cameras and two spares", {"EOS R10": 4}),
         ("a document and a barcode scanner", {"ScanSnap iX1600": 1, "DS2208": 1}),
         ("2 sets of keyboard and mouse", {"K380": 2, "M720": 2}),
+        ("3 Canon cameras, each with a mouse and a dock,", {"EOS R10": 3, "M720": 3, "TS4": 3}),
+        ("ثلاث كاميرات ومع كل وحدة ماوس", {"EOS R10": 3, "M720": 3}),
+        ("one of the two projectors", {"ZH350": 1}),
+        ("a camera and a dock, actually just the camera,", {"EOS R10": 1}),
         ("Grant needs a camera", {"EOS R10": 1}),
     ],
 )
 def test_each_thing_is_counted_once(text, items):
     assert gist(read(f"{text} tomorrow", desk=catalogue("it-lab"))) == (items, (9, 9))
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("a laptop for a month from 7 March", ["2027-04-06"]),
+        ("a laptop for 2 months from 31 December", ["2028-02-29"]),
+        ("a laptop until Friday", ["2027-02-08"]),
+        ("a Benro tripod tomorrow", [TRIPOD, "MVK500AM"]),
+    ],
+)
+def test_a_question_offers_the_likely_answers(text, options):
+    assert [question.data["options"] for question in read(text).questions] == [options]
 
 
 def test_a_short_word_is_taken_for_a_mistyped_name_only_beside_equipment():

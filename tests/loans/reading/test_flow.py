@@ -107,7 +107,7 @@ def test_a_doubt_is_offered_as_choices_that_answer_it(say):
     stock("CDP2VGA", "Adapters", "ADP-2", title="USB-C to VGA Adapter")
     year = at().year + 1
     talk = say(f"two adapters on 03/04/{year}")
-    which, when, _ = (question["options"] for question in talk.shown["questions"])
+    which, when = (question["options"] for question in talk.shown["questions"])
     assert [option["text"] for option in which] == ["USB-C to HDMI Adapter", "USB-C to VGA Adapter"]
     assert "3 Apr" in when[0]["text"]
     talk.answer(**which[1]["answer"])

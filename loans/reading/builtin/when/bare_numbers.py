@@ -80,8 +80,8 @@ def _day_alone(match: Match) -> list[Token] | None:
     spelt = not number.word[0].isdigit()
     if not _day_number(number) or (spelt and (number.tag == "NUM" or not match.has("THE"))):
         return None
-    if spelt and match.following and match.following.tag == "LENGTH":
-        # "the first three days"
+    if spelt and match.following and match.following.tag in ("LENGTH", "NUM"):
+        # "the first three days", "the first one"
         return None
     if match.has("DATE") and match.value("DATE").day is None:
         return None

@@ -37,6 +37,8 @@ def _length_of(count: float, unit: str) -> Length:
         return Length(minutes=round(count * _MINUTES[unit]))
     if unit in _DAYS and count == int(count):
         return Length(days=int(count) * _DAYS[unit] + (unit == "night"), working=unit == "workday")
+    if unit == "month" and count == int(count):
+        return Length(months=int(count))
     return Length(days=1) if unit == "day" and count < 1 else Length()
 
 
@@ -65,7 +67,8 @@ def _single_length(match: Match) -> list[Token] | None:
 )
 def _rough_length(match: Match) -> list[Token] | None:
     """ "2-3 days", "a week or so", "يومين ثلاثة"."""
-    days, other = match.value("LENGTH").days, match.value("NUM")
+    length, other = match.value("LENGTH"), match.value("NUM")
+    days = length.days or length.months
     near = other is None or (other < days if match.tokens[0].tag == "NUM" else other == days + 1)
     return match.into("OPEN") if days and (near or match.has("OR")) else None
 
