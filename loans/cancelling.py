@@ -27,7 +27,8 @@ def begin_cancelling(loan: Loan, why: str, actor: Person | None = None, **data: 
         move(loan, State.CANCELLING, doubt_about(loan), saving=asked)
         # Its run may be waiting to retry a linked service, which the gate now refuses.
         wake(*filter(None, [loan.request.run_id]))
-    elif not runs.close(loan, loan.request, why):
+    # Closing may bring a refusal instead, which ends the loan by itself.
+    elif not runs.close(loan, loan.request, why) or loan.state == State.CANCELLED:
         loan.save(update_fields=[*asked, "updated_at"])
     elif strays_of(loan).exists():
         move(loan, State.CANCELLING, saving=asked)

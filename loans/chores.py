@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, TextField, Value
+from django.db.models import Exists, OuterRef, Q, TextField, Value
 from django.db.models.functions import Cast, Concat
 from django.utils import timezone
 
@@ -110,6 +110,19 @@ def take_up_abandoned_work() -> None:
         with _locked(reference) as loan:
             if stuck.filter(pk=loan.pk).exists():
                 escalate(loan, "loan.release_failed", "")
+
+
+@chore(every=timedelta(seconds=30))
+def withdraw_unwanted_sends() -> None:
+    """A cancellation or an edit waits for the next attempt, which a stall or a stop puts off."""
+    newer = LoanRequest.objects.filter(loan=OuterRef("loan"), pk__gt=OuterRef("pk"))
+    overtaken = Q(loan__cancel_asked_at__isnull=False) | Exists(newer)
+    unsent = LoanRequest.objects.filter(overtaken, state=State.COMMITTING)
+    for request_id, reference in unsent.values_list("pk", "loan__reference"):
+        with _locked(reference) as loan:
+            request = request_of(loan, request_id)
+            if loan.cancel_asked_at or request != loan.latest:
+                interrupt(loan, request)
 
 
 @chore(every=timedelta(minutes=5))

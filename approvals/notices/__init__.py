@@ -20,7 +20,7 @@ def notify(
 ) -> None:
     """Write in the caller's transaction. A `once` key that this person has had is ignored."""
     notice = Notice(user_id=user_id, code=code, reference=reference, url=url, once=once, data=data)
-    if once:
+    if once is not None:
         Notice.objects.bulk_create([notice], ignore_conflicts=True)
     else:
         notice.save()

@@ -51,6 +51,8 @@ def recover(actor: Person, reference: str, choice: str, reason: str) -> Loan:
         loan.bookings.filter(status=Booking.Status.LIVE).update(status=Booking.Status.RELEASED)
         strays_of(loan).delete()
         finish_cancelling(loan)
+    elif why == "loan.service_failed":
+        runs.start_upkeep(loan)
     elif why == "loan.adjust_failed":
         _require_settled(loan)
         adjusted_by_hand(loan)

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from loans import runs
 from loans.availability import free_units
 from loans.booking.intents import Intent
-from loans.booking.outcomes import carries_version, settle
+from loans.booking.outcomes import carries_version, put_in_place, settle
 from loans.claims import hold
 from loans.locks import lock_models, request_of
 from loans.models import Booking, Claim, Loan, LoanRequest, Unit
@@ -28,19 +28,18 @@ def take_late_receipt(
         tell(loan, "loan.notice.clash", to=desk_staff())
         return clash
     note(loan, "loan.late_receipt", receipt=receipt.external_id)
-    if loan.state in FINISHED - {State.RETURNED} or loan.state == State.CANCELLING:
-        booking.status, booking.external_id = Booking.Status.LIVE, receipt.external_id
-        if booking.action == Booking.Action.BOOK:
-            booking.save(update_fields=["status", "external_id"])
-            loan.cancel_asked_at = loan.cancel_asked_at or timezone.now()
-            move(loan, State.CANCELLING, saving=["cancel_asked_at"])
-        else:
-            settle(loan, intent, booking, receipt)
-        runs.start_cancellation(loan)
+    unwanted = loan.state in FINISHED - {State.RETURNED} or loan.state == State.CANCELLING
+    if unwanted and booking.action == Booking.Action.BOOK:
+        put_in_place(loan, booking, receipt.external_id)
+        loan.cancel_asked_at = loan.cancel_asked_at or timezone.now()
+        move(loan, State.CANCELLING, saving=["cancel_asked_at"])
     else:
         if carries_version(intent):
             _reinstate(loan, request_of(loan, intent["request"]), booking)
         settle(loan, intent, booking, receipt)
+    if unwanted:
+        runs.start_cancellation(loan)
+    else:
         runs.start_upkeep(loan, services=carries_version(intent))
     hold(loan)
     return None

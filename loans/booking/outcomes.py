@@ -208,7 +208,7 @@ def turn_back(loan: Loan, intent: Intent, failure: str, detail: str, data: dict[
 
 
 def interrupt(loan: Loan, request: LoanRequest) -> None:
-    """The request's run was cancelled. If provably nothing was sent, its author has it back."""
+    """If provably nothing was sent, make way for what waits, or return it to its author."""
     if not runs.stop_sending(loan, request) or request.state not in WAITING | IN_FLIGHT:
         return
     if governs(loan, request):

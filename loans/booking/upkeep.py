@@ -51,8 +51,10 @@ def recover_from(reference: str, service: dict[str, Any], *, refused: bool) -> N
 
 
 def escalate(loan: Loan, why: str, service: str) -> None:
-    earlier = loan.why_data.get("services", []) if loan.why == why else []
-    move(loan, loan.state, why, services=sorted({*earlier, service} - {""}))
+    """An open question about a service stands, since its answer tries the rest again."""
+    if loan.why == why or not (loan.why == "loan.service_failed" and loan.state in BOOKED):
+        earlier = loan.why_data.get("services", []) if loan.why == why else []
+        move(loan, loan.state, why, services=sorted({*earlier, service} - {""}))
     note(loan, why, services=[service] if service else [])
     tell(loan, "loan.notice.needs_recovery", to=desk_staff())
 
@@ -105,6 +107,8 @@ def adjusted_by_hand(loan: Loan) -> None:
     with sharing(loan):
         wanted = adjustments(loan.reference)
     for intent in wanted:
+        # A run that a stop holds may have chosen the same key.
+        intent["key"] += ":by-hand"
         gate(intent, None, loan)
         booking = loan.bookings.get(key=intent["key"])
         put_in_place(loan, booking, booking.external_id)

@@ -3,6 +3,7 @@ from datetime import datetime
 import pytest
 
 from approvals.models import Notice
+from loans.actions.custody import swap
 from loans.actions.recovery import recover
 from loans.actions.requests import cancel, revise
 from loans.models import Claim, LinkedService
@@ -80,6 +81,17 @@ def test_the_responsible_person_is_asked(cast, delivery, choice, state, vans):
     loan = settled(recover(cast.desk, loan.reference, choice, "Spoke to the driver"))
 
     assert (loan.state, loan.why, len(van.bookings("active"))) == (state, "", vans)
+
+
+def test_a_refused_swap_does_not_hide_the_question_about_a_service(cast, delivery, booking_service):
+    delivery(recovery="ask").fail_next("refuse")
+    loan = booked(cast.owner)
+    booking_service.fail_next("refuse")
+    swap(cast.desk, loan.reference, "CAM-1")
+    assert settled(loan).why == "loan.service_failed"
+
+    assert settled(recover(cast.desk, loan.reference, "waive", "They will collect it")).why == ""
+    assert booking_service.bookings("active")[0]["units"] == ["CAM-2"]
 
 
 @pytest.mark.parametrize("choice", ["retry", "waive"])

@@ -6,6 +6,7 @@ import httpx
 import pytest
 import time_machine
 from django.core.exceptions import ValidationError
+from django.db import transaction
 from django.urls import reverse
 from django.utils import timezone
 
@@ -13,16 +14,23 @@ from loans.actions.custody import hand_over, swap, take_back
 from loans.actions.people import deactivate
 from loans.actions.recovery import recover
 from loans.actions.requests import answer, cancel, drop_change, revise
+from loans.chores import withdraw_unwanted_sends
+from loans.locks import lock_loan
+from loans.models import Unit
 from loans.recovery import actions as restore
 from loans.recovery.models import Stray
+from loans.runs import start_upkeep
 from loans.status import status_of
 from loans.terms import Ask
+from orchestration import stops
 from orchestration.effects.actions import hurry, resolve
+from orchestration.effects.recording import apply
 from orchestration.models import Operation
 from orchestration.models.operations import DestinationState
 from orchestration.refusals import Conflict
 from tests.support.desk import (
     approve,
+    approve_meeting,
     ask,
     at,
     booked,
@@ -105,6 +113,62 @@ def test_a_cancellation_behind_an_unknown_change_names_who_holds_it_up(cast, unk
     find(cast, "did_not_happen")
     eventually(loan, "cancelled")
     assert service.bookings("active") == []
+
+
+def test_a_changes_late_receipt_is_applied_to_a_loan_that_is_being_cancelled(
+    cast, unknown_extension
+):
+    loan, service = unknown_extension
+    case = Operation.objects.get(state="needs_review")
+    stops.stop("destination", "booking", "Upgrade", cast.admin)
+    find(cast, "did_not_happen")
+    settled(cancel(cast.owner, loan.reference))
+
+    case.receipts.create(source="reply", attempt_number=1, external_id=loan.receipt.external_id)
+    apply(case)
+
+    loan = settled(loan)
+    assert (loan.state, loan.claims.get().period.upper) == ("cancelling", at(5))
+    stops.resume("destination", "booking", "Upgraded", cast.admin)
+    eventually(loan, "cancelled")
+    assert service.bookings("active") == []
+
+
+@pytest.mark.parametrize(("edits", "state"), [(False, "cancelled"), (True, "ready_for_review")])
+def test_what_waited_for_an_outcome_goes_ahead_though_nothing_can_be_sent(
+    cast, outside, edits, state
+):
+    service = outside()
+    loan = approve_meeting("lose_request", service, ask(cast.owner))
+    if edits:
+        revise(cast.owner, loan.reference, Ask(ends_at=at(4)))
+    else:
+        cancel(cast.owner, loan.reference)
+    stops.stop("destination", "booking", "Upgrade", cast.admin)
+    find(cast, "did_not_happen")
+    settled(loan)
+
+    withdraw_unwanted_sends()
+
+    loan = settled(loan)
+    assert (loan.state, loan.claims.count(), service.bookings()) == (state, 0, [])
+
+
+def test_correcting_by_hand_while_a_stop_holds_the_next_adjustment(cast, outside):
+    service, loan = outside(), booked(cast.owner, {"model": "HDMI 5m", "quantity": 1})
+    service.fail_next("refuse")
+    swap(cast.desk, loan.reference, Unit.objects.get(pk=loan.unit_ids[0]).tag)
+    assert settled(loan).why == "loan.adjust_failed"
+    stops.stop("destination", "booking", "Upgrade", cast.admin)
+    with transaction.atomic():
+        start_upkeep(lock_loan(loan.reference))
+    settled(loan)
+
+    recover(cast.desk, loan.reference, "waive", "Corrected by hand")
+    stops.resume("destination", "booking", "Upgraded", cast.admin)
+
+    loan = settled(loan)
+    assert service.bookings("active")[0]["units"] == [Unit.objects.get(pk=loan.unit_ids[0]).tag]
 
 
 def test_an_unknown_swap_is_shown_until_it_is_settled(cast, outside):
