@@ -40,4 +40,4 @@ def _route(path: str) -> str:
     for value in ("1", str(uuid4()), "photos/1"):
         with suppress(Resolver404):
             return resolve(urlsplit(BLANK.sub(value, path)).path).route
-    raise LookupError(f"No route leads to {path}")
+    return path

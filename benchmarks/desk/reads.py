@@ -29,6 +29,7 @@ from loans.models import Category, Downtime, EquipmentModel, Kit, Loan, Person, 
 from orchestration.models import Operation, Run
 
 ROLES = ["staff", "supervisor", "desk", "admin"]
+NOBODY = "anonymous"
 LINK = re.compile(r'(href|hx-get)="([^"]*\?[^"]+)"|"(next)":"([^"]+)"')
 SIGN_IN = re.compile(r"/accounts/|/admin/login/")
 # The values of these choose a different query. Any other parameter is timed with one value.
@@ -71,6 +72,8 @@ def _client() -> Client:
 
 @cache
 def credentials(username: str, api: bool) -> dict[str, str]:
+    if username == NOBODY:
+        return {}
     person = Person.objects.get(username=username)
     if api:
         return {"Authorization": f"Bearer {tokens.issue(person)}"}
@@ -108,7 +111,7 @@ def discover(only: str = "") -> list[Read]:
 def _slowest_role(name: str, path: str) -> tuple[Read | None, bytes]:
     """A redirect counts if no role is shown a page, unless it is only a demand to sign in."""
     tried = []
-    for role in ROLES:
+    for role in [*ROLES, NOBODY]:
         read = Read(name, path, role)
         status, location = read.outcome()
         assert status < 500, f"{path} answered {status} to {role}"

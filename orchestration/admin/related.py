@@ -6,6 +6,7 @@ from django.contrib import admin
 from django.contrib.admin.utils import display_for_field
 from django.db.models import Field, Model
 from django.urls import reverse
+from django.utils.functional import lazy
 from django.utils.html import format_html, format_html_join
 from django.utils.text import capfirst
 
@@ -15,7 +16,9 @@ NOTHING = "-"
 def rows_of(model: type[Model], *names: str) -> Any:
     """For `readonly_fields`: these columns of each row that has a foreign key to the record."""
     known = {field.name: field for field in model._meta.fields}
-    columns, title = [known[name] for name in names], capfirst(model._meta.verbose_name_plural)
+    columns = [known[name] for name in names]
+    # A project may rename its models after the admin has loaded.
+    title = lazy(lambda: capfirst(str(model._meta.verbose_name_plural)), str)()
 
     @admin.display(description=title)
     def table(record: Model) -> str:

@@ -16,14 +16,14 @@ LEAVER = """SELECT username FROM loans_person person
 
 def settings(call: Caller, name: str) -> None:
     call.form("admin", "/desk/rules/", reminder_lead=24)
-    call.page("admin", "/admin/loans/deskrules/1/change/")
+    call.record("loans/deskrules", 1)
     call.form("admin", "/setup/", step="zone", time_zone="UTC")
     version = call.value("SELECT coalesce(max(version), 0) FROM approvals_policyversion")
     rules = {"approval_lasts_hours": 200 + version, "seen": version}
     call.form("admin", "/policy/", **rules, **{"groups-TOTAL_FORMS": 0, "groups-INITIAL_FORMS": 0})
-    call.page("admin", f"/admin/approvals/policyversion/{version + 1}/change/")
+    call.record("approvals/policyversion", version + 1)
     call.form("admin", "/console/stops/", kind="intake", **WHY)
-    call.page("admin", f"/admin/orchestration/stop/{call.newest('orchestration_stop')}/change/")
+    call.record("orchestration/stop", call.newest("orchestration_stop"))
     call.form("admin", "/console/stops/", kind="intake", resume="", **WHY)
     call.form("admin", "/console/reconciliation/check/")
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from benchmarks.desk.data import sheets
 from benchmarks.desk.errands.caller import WHY, Caller, photo, soon
-from tests.support.stack import eventually
+from tests.support.waiting import eventually
 
 
 def _model(call: Caller, name: str, **more: object) -> str:

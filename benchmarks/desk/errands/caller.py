@@ -17,7 +17,7 @@ from PIL import Image
 
 from benchmarks.desk.client import stopwatch
 from benchmarks.desk.rig import Desk
-from tests.support.stack import eventually
+from tests.support.waiting import eventually
 
 CSRF = "b" * 32
 WHY = {"reason": "Benchmark"}
@@ -64,6 +64,10 @@ class Caller:
         with self._timed("GET", path):
             status, _body = self.client.send("GET", path, self.desk.credentials[f"{who} session"])
         assert status == 200, path
+
+    def record(self, model: str, pk: object) -> None:
+        for page in ("change", "history"):
+            self.page("admin", f"/admin/{model}/{pk}/{page}/")
 
     def form(
         self, who: str, path: str, /, *, _note: str = "", _shows: bool = False, **fields: Any

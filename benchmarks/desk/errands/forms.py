@@ -79,7 +79,7 @@ def stock(call: Caller, name: str) -> None:
     call.form("desk", f"{unit}restore/{call.newest('loans_downtime')}/")
     call.form("admin", "/vocabulary/", phrase="the usual", model=name)
     alias = call.newest("loans_alias")
-    call.page("admin", f"/admin/loans/alias/{alias}/change/")
+    call.record("loans/alias", alias)
     call.form("admin", f"/vocabulary/{alias}/remove/")
     group(call, "kits", "loans_kit", name=name, items=f"2 x {name}")
     group(call, "categories", "loans_category", name=name)
@@ -103,7 +103,7 @@ def own_settings(call: Caller, name: str) -> None:
     away = {"deputy": call.person("desk"), "starts_at": day(30), "ends_at": day(37)}
     call.form("supervisor", "/stand-ins/", **away)
     stand_in = call.newest("approvals_standin")
-    call.page("admin", f"/admin/approvals/standin/{stand_in}/change/")
+    call.record("approvals/standin", stand_in)
     call.form("supervisor", f"/stand-ins/{stand_in}/end/")
 
 

@@ -28,7 +28,7 @@ class Trouble:
         made = call("admin", "POST equipment/services/", delivery)["id"]
         call("admin", f"GET equipment/services/{made}/")
         call.page("admin", f"/desk/equipment/services/{made}/")
-        call.page("admin", f"/admin/loans/linkedservice/{made}/change/")
+        call.record("loans/linkedservice", made)
         call("admin", f"PATCH equipment/services/{made}/", {"recovery": "release"})
         call("admin", f"DELETE equipment/services/{made}/")
         group(call, "services", "loans_linkedservice", recovery="ask", **delivery)
