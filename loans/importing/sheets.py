@@ -11,6 +11,7 @@ from datetime import datetime, time
 from functools import cache, partial
 from typing import Any
 
+from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from loans.importing.report import BadFile, Options
@@ -20,7 +21,9 @@ MAX_UNPACKED_BYTES = 10 * MAX_BYTES
 SEPARATORS = ",;\t|"
 # What Excel saves as "CSV UTF-8", as "Unicode Text", and as "CSV" in Western and Arabic locales.
 # With more to choose from, a lone "Núñez" passes for Cyrillic and "Bénin" for a Mac's text.
-ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1256"]
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1256", "cp1252"]
+# Excel's code page follows its user's language, and mostly English text would pass for cp1252.
+ARABIC_ENCODINGS = ENCODINGS[:-1]
 MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,3})(\d{1,7}):[A-Z]{1,3}(\d{1,7})"')
 OLD_OFFICE_FILE = b"\xd0\xcf\x11\xe0"
 
@@ -48,9 +51,10 @@ def sheets_of(data: bytes, options: Options) -> list[Sheet]:
         return _worksheets(data, options.sheet)
     import chardet
 
+    likely = ARABIC_ENCODINGS if get_language() == "ar" else ENCODINGS
     encoding = (
         options.encoding
-        or chardet.detect(data, include_encodings=ENCODINGS, max_bytes=MAX_BYTES)["encoding"]
+        or chardet.detect(data, include_encodings=likely, max_bytes=MAX_BYTES)["encoding"]
         or ""
     )
     try:

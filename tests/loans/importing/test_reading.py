@@ -64,6 +64,15 @@ def test_arabic_in_excels_code_page_survives():
     assert locations(text, "cp1256") == ["مكتب الإعلام", "المخزن"]
 
 
+@pytest.mark.parametrize("encoding", ["cp1256", "utf-8", "utf-16"])
+@pytest.mark.parametrize("word", ["دبي", "مكتب الإعلام"])
+def test_one_arabic_word_in_an_english_file_survives_for_a_user_of_arabic(word, encoding):
+    rows = "".join(f"T{number},Tripod,Store room\n" for number in range(500))
+    with override("ar"):
+        read = locations(f"Asset Tag,Name,Location\n{rows}LAST,Tripod,{word}\n", encoding)
+    assert read[-1] == word
+
+
 def test_a_unit_with_a_date_returned_is_in(database):
     heading = "Asset Tag,Name,Borrower,Status,Date returned\n"
     saved(
