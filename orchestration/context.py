@@ -102,11 +102,15 @@ class RunContext:
             isinstance(request_id, str) and request_id.isprintable()
         ):
             raise ValueError(f"request_id must be printable text, not {request_id!r}.")
+        if isinstance(response_type, str):
+            raise TypeError(f"response_type must be a type, such as str, not {response_type!r}.")
         limit = None if timeout is None else seconds(timeout)
         ask = self._execution.questions.ask
         return await ask(self._scope, request_data, response_type, request_id, limit)
 
     async def add_event(self, event: WorkflowEvent[Any]) -> None:
+        if not isinstance(event, WorkflowEvent):
+            raise TypeError('add_event takes an event: WorkflowEvent("intermediate", data=...).')
         scope, journal = self._scope, self._journal
         if self._execution.closed:
             return

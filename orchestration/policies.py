@@ -10,11 +10,14 @@ from orchestration.failures import Denied, Invalid, Stale, Unavailable, Unknown
 Durability = Literal["sync", "async", "exit"]
 Duration = float | timedelta
 
+_FOR_EVER_SECONDS = timedelta(days=365_000).total_seconds()
 _NEVER_BY_ACCIDENT = (Invalid, Denied, Stale, Unknown)
 
 
 def seconds(duration: Duration) -> float:
-    return duration.total_seconds() if isinstance(duration, timedelta) else float(duration)
+    """`timedelta.max` and infinity are cut to a time that a date can still hold."""
+    length = duration.total_seconds() if isinstance(duration, timedelta) else float(duration)
+    return min(length, _FOR_EVER_SECONDS)
 
 
 def check_durability(durability: str | None) -> None:
@@ -54,7 +57,7 @@ class Retry:
         if self.jitter:
             delay *= random.uniform(1, 1.25)
         asked = error.retry_after if isinstance(error, Unavailable) else None
-        return max(delay, asked or 0)
+        return max(delay, seconds(asked or 0))
 
 
 @dataclass(frozen=True)

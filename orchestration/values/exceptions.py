@@ -7,14 +7,14 @@ from typing import Any
 
 import pydantic
 from django.core.exceptions import ValidationError
-from pydantic_core import InitErrorDetails, PydanticCustomError
 
 from orchestration.errors import Undecodable
-from orchestration.values import tagged
+from orchestration.values import problems, tagged
 from orchestration.values.types import class_name, find_class
 
 _LONGEST_TEXT = 20_000
 _LONGEST_ATTRIBUTE = 100_000
+_MOST_CAUSES = 3
 
 
 def clean(text: object, limit: int = _LONGEST_TEXT) -> str:
@@ -28,7 +28,7 @@ def summary(error: BaseException) -> str:
     return clean(f"{type(error).__name__}: {error}", 2000)
 
 
-def record(error: BaseException) -> dict[str, Any]:
+def record(error: BaseException, depth: int = 0) -> dict[str, Any]:
     """Attributes with no JSON form, such as an HTTP response, are left out."""
     attributes = {}
     for name, value in vars(error).items():
@@ -37,6 +37,11 @@ def record(error: BaseException) -> dict[str, Any]:
     data = {"class": class_name(type(error)), "message": clean(error), "attributes": attributes}
     if lost := vars(error).keys() - attributes.keys():
         data["lost"] = sorted(lost)
+    if isinstance(error.__cause__, Exception) and depth < _MOST_CAUSES:
+        data["cause"] = record(error.__cause__, depth + 1)
+    if isinstance(error, BaseExceptionGroup):
+        members = [record(inner, depth) for inner in error.exceptions]
+        return {**data, "args": [clean(error.message)], "members": members}
     try:
         return {**data, "args": [_packed(argument) for argument in _arguments(error)]}
     except (TypeError, ValueError, RecursionError):
@@ -52,11 +57,17 @@ def _packed(value: Any) -> Any:
     return packed
 
 
+def _fits(value: Any) -> bool:
+    try:
+        _packed(value)
+    except (TypeError, ValueError, RecursionError):
+        return False
+    return True
+
+
 def _arguments(error: BaseException) -> list[Any]:
-    if isinstance(error, BaseExceptionGroup):
-        return [error.message, [record(inner) for inner in error.exceptions]]
     if isinstance(error, pydantic.ValidationError):
-        return [error.title, [[e["type"], e["msg"], e["loc"]] for e in error.errors()]]
+        return problems.arguments(error, _fits)
     if isinstance(error, ValidationError):
         return [error.message_dict if hasattr(error, "error_dict") else error.messages]
     if isinstance(error, OSError) and error.filename:
@@ -69,25 +80,27 @@ def restore(data: dict[str, Any], what: str) -> Exception:
         cls = find_class(data["class"])
         if not issubclass(cls, Exception):
             raise TypeError(f"{cls.__qualname__} is no longer an exception")
-        error = _construct(cls, tagged.unpack(data["args"]), what)
+        arguments = tagged.unpack(data["args"])
+        if "members" in data:
+            error = cls(*arguments, [restore(member, what) for member in data["members"]])
+        else:
+            error = _construct(cls, arguments)
         vars(error).update(tagged.unpack(data["attributes"]))
     except (LookupError, TypeError, ValueError) as cause:
         raise Undecodable(
             f"{what} can no longer be raised: {cause}. Restore its class, or declare a new "
             "version of the workflow with a migration."
         ) from cause
+    if "cause" in data:
+        # A library's inner exception may belong to a module that only the step imports.
+        with suppress(Undecodable):
+            error.__cause__ = restore(data["cause"], what)
     return error
 
 
-def _construct(cls: Any, arguments: list[Any], what: str) -> Exception:
-    if issubclass(cls, BaseExceptionGroup):
-        return cls(arguments[0], [restore(inner, what) for inner in arguments[1]])
+def _construct(cls: Any, arguments: list[Any]) -> Exception:
     if cls is pydantic.ValidationError:
-        problems: list[InitErrorDetails] = [
-            {"type": PydanticCustomError(kind, message), "loc": place, "input": None}
-            for kind, message, place in arguments[1]
-        ]
-        return cls.from_exception_data(arguments[0], problems)
+        return problems.rebuild(*arguments)
     if cls.__module__ == "builtins" or cls is ValidationError:
         with suppress(TypeError):
             return cls(*arguments)

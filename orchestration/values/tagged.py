@@ -8,6 +8,7 @@ from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from enum import Enum
+from types import CoroutineType
 from typing import Any
 from uuid import UUID
 from zoneinfo import ZoneInfo
@@ -107,6 +108,8 @@ def _contents(value: Any) -> Any:
         return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
     if isinstance(value, tuple) and hasattr(value, "_asdict"):
         return value._asdict()
+    if isinstance(value, CoroutineType):
+        raise TypeError(f"the call of {value.__qualname__} was not awaited")
     shown = repr(value) if isinstance(value, float) else f"a {type(value).__qualname__}"
     raise TypeError(f"{shown} is not JSON-serialisable")
 

@@ -96,7 +96,10 @@ def adapter_for(hint: Any) -> TypeAdapter[Any] | None:
 
 @lru_cache(maxsize=1024)
 def _adapter(hint: Any) -> TypeAdapter[Any]:
-    return TypeAdapter(_for_pydantic(hint, ()))
+    adapter: TypeAdapter[Any] = TypeAdapter(_for_pydantic(hint, ()))
+    if not adapter.pydantic_complete:
+        raise NameError("The type names something that is imported only for type checking.")
+    return adapter
 
 
 def _for_pydantic(hint: Any, within: tuple[Any, ...]) -> Any:

@@ -1,0 +1,71 @@
+"""Small slips and odd but fair uses: each works, or is told what to do instead."""
+
+import math
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import TYPE_CHECKING
+
+import pytest
+
+from orchestration import InMemoryCheckpointStorage, NotJson, step, workflow
+from orchestration.testing import drain
+
+if TYPE_CHECKING:
+    from decimal import Context
+
+
+@dataclass
+class Price:
+    amount: int
+    rounding: "Context | None" = None
+
+
+@step
+async def quote() -> Price:
+    return Price(5)
+
+
+async def output_of(function):
+    flow = workflow(function).build(checkpoint_storage=InMemoryCheckpointStorage())
+    return (await flow.run()).get_outputs()[0]
+
+
+async def test_a_result_may_name_a_type_that_is_imported_only_for_checking():
+    async def quotes():
+        return await quote()
+
+    assert await output_of(quotes) == Price(5)
+
+
+async def test_a_forgotten_await_is_named():
+    async def forgets():
+        return call
+
+    call = quote()
+    with pytest.raises(NotJson, match="quote was not awaited"):
+        await output_of(forgets)
+    call.close()
+
+
+async def test_the_context_refuses_arguments_of_the_wrong_kind():
+    async def slips(ctx):
+        with pytest.raises(TypeError, match="must be a type"):
+            await ctx.request_info("How many?", "amount")
+        with pytest.raises(TypeError, match="WorkflowEvent"):
+            await ctx.add_event({"done": 1})
+        return "told"
+
+    assert await output_of(slips) == "told"
+
+
+def test_a_run_can_wait_for_ever(database):
+    @workflow
+    async def patient(ctx):
+        await ctx.request_info("Go on?", bool, request_id="go", timeout=timedelta.max)
+        await ctx.sleep(math.inf)
+
+    run = patient.start()
+    drain()
+    run.respond("go", True)
+    drain()
+    assert (run.status(), run.pending_requests()) == ("waiting", [])
