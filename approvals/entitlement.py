@@ -51,4 +51,6 @@ def has_a_say_in_approval(user: Any, review: Review) -> bool:
     """Whether the user may take back its approval."""
     approvers = {person for approval in review.approvals for person in approval}
     people = review.reviewers if review.automatic else approvers
-    return directory().is_administrator(user) or speaks_for(user, review, people) is not None
+    if directory().is_administrator(user):
+        return True
+    return speaks_for(user, review, people) is not None and is_reviewer(user.pk)

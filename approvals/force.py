@@ -1,5 +1,6 @@
 """Whether an approval still holds at the moment of acting on it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
@@ -29,6 +30,7 @@ class Outcome:
     conditions: dict[str, str]
     version: int
     why: str
+    facets: dict[str, Any]
 
     @classmethod
     def of(cls, review: Review) -> "Outcome":
@@ -42,6 +44,7 @@ class Outcome:
             review.conditions,
             proposal.version,
             review.why,
+            proposal.facets,
         )
 
     @property
@@ -57,6 +60,17 @@ class Outcome:
                 mark_committed(self.id)
         # Raised out here, since leaving the block by an error would doom the caller's transaction.
         _refuse(why)
+
+    def covers(self, facets: Mapping[str, Any]) -> bool:
+        """Whether the policy would call for nobody else, had these facets had these values."""
+        changed = {**self.facets, **facets}
+        if changed == self.facets:
+            return True
+        review, policy = rows.load(self.id)
+        if policy.approves(changed):
+            return True
+        asked = [] if review.automatic else policy.demands(self.facets)
+        return set(policy.demands(changed)) <= set(asked)
 
 
 def expiry(review: Review, policy: Policy) -> datetime:

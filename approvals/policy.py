@@ -23,7 +23,7 @@ class Group(BaseModel):
     reviewers: People = Field(min_length=1)
 
     def names(self, facet: str) -> set[str]:
-        return _folded(getattr(self, facet))
+        return folded(getattr(self, facet))
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ class Policy(BaseModel):
     automatic_narrowing: bool = False
 
     def demands(self, facets: Mapping[str, Any]) -> list[Demand]:
-        named = {by: _folded(facets.get(by, ())) for by in ("categories", "locations")}
+        named = {by: folded(facets.get(by, ())) for by in ("categories", "locations")}
         groups = [
             group for group in self.groups if any(named[by] & group.names(by) for by in named)
         ]
@@ -84,11 +84,11 @@ class Policy(BaseModel):
             return False
         if self.automatic_narrowing and facets.get("narrows"):
             return True
-        categories = _folded(facets.get("categories", ()))
+        categories = folded(facets.get("categories", ()))
         limit = self.automatic_up_to_hours
         return (
             bool(categories)
-            and categories <= _folded(self.automatic_categories)
+            and categories <= folded(self.automatic_categories)
             and (limit is None or facets.get("hours", float("inf")) <= limit)
             and not self._needs_second(facets)
         )
@@ -97,7 +97,7 @@ class Policy(BaseModel):
         limit = self.second_over_hours
         if limit is not None and facets.get("hours", 0) > limit:
             return True
-        return bool(_folded(facets.get("categories", ())) & _folded(self.second_categories))
+        return bool(folded(facets.get("categories", ())) & folded(self.second_categories))
 
     def people(self) -> set[str]:
         """Everyone it names."""
@@ -110,7 +110,7 @@ class Policy(BaseModel):
         }
 
 
-def _folded(names: Iterable[str]) -> set[str]:
+def folded(names: Iterable[str]) -> set[str]:
     return {name.strip().casefold() for name in names}
 
 

@@ -40,13 +40,16 @@ def concerning(user: Any) -> QuerySet[Review]:
 
 
 def may_see(user: Any, reference: str) -> bool:
-    """Whether the user reviews, or has reviewed, any version."""
-    return concerning(user).filter(proposal__reference=reference).exists()
+    """Whether the user is a reviewer who reviews, or has reviewed, any version."""
+    return is_reviewer(user.pk) and concerning(user).filter(proposal__reference=reference).exists()
 
 
 def sees_as_reviewer(user: Any, review: Review) -> bool:
-    at_a_glance = str(user.pk) in review.reviewers or directory().is_administrator(user)
-    return at_a_glance or may_see(user, review.proposal.reference)
+    if directory().is_administrator(user):
+        return True
+    if str(user.pk) in review.reviewers:
+        return is_reviewer(user.pk)
+    return may_see(user, review.proposal.reference)
 
 
 def visible_review(user: Any, proposal_id: Any) -> Review:

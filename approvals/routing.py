@@ -53,6 +53,8 @@ class _Seating:
         fallback = self.policy.fallback_reviewers
         if demand.role == "second":
             people = self.first_of(proper, fallback, beside=seated)
+            if self.assigned and not people:
+                people = self.eligible & {*self.assigned, *self.supervisors}
         else:
             people = self.first_of(self.assigned, proper, fallback)
         makeshift = not people.intersection([*proper, *self.assigned])

@@ -103,6 +103,12 @@ def _people(ids: list[int]) -> QuerySet[Person]:
     return Person.objects.filter(AnyOf("pk", ids))
 
 
+def at_counter(request: LoanRequest) -> bool:
+    """Saying so is not enough: the loan must start about now."""
+    assert request.starts_at
+    return request.walk_up and request.starts_at <= timezone.now() + WALK_UP_WITHIN
+
+
 def submission_problems(request: LoanRequest, loan: Loan | None) -> list[Problem]:
     """What is wrong with a request at the moment it is made. `loan` is None for a new one."""
     if problems := list(period_problems(request.starts_at, request.ends_at)):
@@ -115,8 +121,7 @@ def submission_problems(request: LoanRequest, loan: Loan | None) -> list[Problem
     if loan and loan.state in BOOKED and loan.starts_at == request.starts_at:
         judged = loan.request
     if judged is None or judged.starts_at != request.starts_at:
-        at_counter = request.walk_up and request.starts_at <= timezone.now() + WALK_UP_WITHIN
-        notice = timedelta() if at_counter and current_policy().walk_up else rules.notice
+        notice = timedelta() if at_counter(request) and current_policy().walk_up else rules.notice
         problems += start_problems(request.starts_at, notice)
     elif rules.notice and not collected and quantities(request.items) - quantities(judged.items):
         problems += start_problems(request.starts_at, rules.notice)

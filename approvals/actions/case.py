@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 
 import orchestration
 from approvals import rows
+from approvals.entitlement import is_reviewer
 from approvals.force import expiry
 from approvals.kinds import Kind, home_of, kind_named
 from approvals.models import Decision, Notice, Review, Status
@@ -63,7 +64,7 @@ class Case:
     def ask(self, people: Collection[str], code: str) -> None:
         """Call these reviewers, and whoever stands in for them, to the review page."""
         proposal = self.review.proposal
-        deputies = {deputy for deputy, _principal in rows.stand_ins(people)}
+        deputies = {deputy for deputy, _principal in rows.stand_ins(people) if is_reviewer(deputy)}
         for user_id in sorted(deputies.union(people).difference(proposal.parties)):
             self._notice(user_id, code, {}, url=proposal.get_absolute_url(), asks_about=proposal.pk)
 

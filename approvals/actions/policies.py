@@ -13,11 +13,13 @@ from approvals.entitlement import require_administrator
 from approvals.kinds import lock_reference
 from approvals.models import PolicyVersion, Review
 from approvals.models.proposals import OPEN, UNUSED
-from approvals.policy import Policy
+from approvals.policy import Policy, folded
 from approvals.rows import current_policy
 from approvals.workflows import apply_policy
 from orchestration import audit
 from orchestration.refusals import Conflict
+
+_LOCK = "approvals:policy"
 
 
 @transaction.atomic
@@ -26,7 +28,7 @@ def save_policy(
 ) -> Policy:
     """Rules left out keep their value. `seen` is the version that the changes were made to."""
     require_administrator(actor)
-    lock_reference("approvals:policy")
+    lock_reference(_LOCK)
     old = current_policy()
     new = _checked(old, changes)
     rules = new.model_dump(mode="json")
@@ -43,6 +45,22 @@ def save_policy(
 
 def set_fallback_reviewers(actor: Any, ids: Iterable[Any]) -> Policy:
     return save_policy(actor, {"fallback_reviewers": sorted(str(pk) for pk in ids)})
+
+
+@transaction.atomic
+def rename_category(actor: Any, old: str, new: str) -> None:
+    """The policy knows a category by its name, and its rules must follow it to the new one."""
+
+    def renamed(names: Iterable[str]) -> list[str]:
+        return [new if folded([name]) == folded([old]) else name for name in names]
+
+    lock_reference(_LOCK)
+    rules = current_policy().model_dump()
+    for name in ("second_categories", "automatic_categories"):
+        rules[name] = renamed(rules[name])
+    for group in rules["groups"]:
+        group["categories"] = renamed(group["categories"])
+    save_policy(actor, rules)
 
 
 def _checked(old: Policy, changes: Mapping[str, Any]) -> Policy:

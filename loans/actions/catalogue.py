@@ -11,6 +11,7 @@ from django.db.models import Model
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 
+from approvals.actions.policies import rename_category
 from loans.access import require_admin, require_desk
 from loans.desk.photos import as_photo
 from loans.desk.queries.equipment import service_destinations
@@ -111,7 +112,10 @@ def save_category(actor: Person, category_id: int | None, **fields: Any) -> Cate
         fields["allowed_people"] = sorted({person.pk for person in fields["allowed_people"]})
     if "allowed_roles" in fields:
         fields["allowed_roles"] = sorted(set(fields["allowed_roles"]))
+    old_name = category.name
     store(category, fields)
+    if category_id and category.name != old_name:
+        rename_category(actor, old_name, category.name)
     note_saved(actor, category)
     return category
 

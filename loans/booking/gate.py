@@ -15,6 +15,7 @@ from loans.locks import lock_models, request_of
 from loans.models import Booking, Loan, LoanRequest, Unit
 from loans.progress import governs
 from loans.questions import problem
+from loans.review.proposals import where_from
 from loans.states import BOOKED, IN_FLIGHT, State
 from loans.terms import quantities
 from orchestration import Invalid, Stale
@@ -43,7 +44,8 @@ def _pass_version(intent: Intent, loan: Loan, *, first: bool) -> Order | None:
         raise Stale("The request has moved on", data={"why": "loan.replaced"})
 
     kept = None if first else loan.bookings.get(key=intent["key"])
-    found = examine(loan, request, lock_models(quantities(request.items)), choose=first)
+    models = lock_models(quantities(request.items))
+    found = examine(loan, request, models, choose=first)
     if found.why:
         data = {"why": found.why, "problems": found.problems, "data": found.data}
         raise Invalid(f"The request no longer passes its checks: {found.why}", data=data)
@@ -52,6 +54,8 @@ def _pass_version(intent: Intent, loan: Loan, *, first: bool) -> Order | None:
     if kept:
         _check_units(loan, kept)
         return None
+    if not approval.covers(where_from(models, found.allocation)):
+        raise Stale("The equipment now needs other reviewers", data={"why": "loan.other_reviewers"})
 
     is_first_booking = governs(loan, request)
     standing = None if is_first_booking else _live(loan, intent["destination"])

@@ -138,7 +138,10 @@ def clashes(proposals: Sequence[Proposal]) -> list[str]:
                 for other in together
                 if (count := _wanted(other, field, item[field]))
             }
-            available = 1 if field == "unit_id" else free[item["model_id"]]
+            available = free[item["model_id"]]
+            if field == "unit_id":
+                units = free_units(start, end, for_loan=loans[proposal.reference], rules=rules)
+                available = units.filter(pk=item["unit_id"]).count()
             if sum(wants.values()) > available:
                 warnings[field, item[field], *sorted(wants)] = _(
                     "%(title)s: %(wanted)s wanted at once by %(loans)s, but only %(free)s free."
@@ -163,6 +166,9 @@ def result(proposal: Proposal) -> tuple[str, str, bool]:
     """What became of a decided version: a sentence, its tone, and whether that is final."""
     request = LoanRequest.objects.filter(proposal=proposal).select_related("loan").first()
     if request is None:
+        later = Proposal.objects.filter(reference=proposal.reference, version__gt=proposal.version)
+        if later.exclude(review__status="open").exists():
+            return say("proposal.superseded", {}), "neutral", True
         return _("It needs a new review."), "warning", True
     stands = request.state == State.CONFIRMED and request.pk == request.loan.request_id
     status = status_of(request.loan if stands else request)

@@ -8,7 +8,8 @@ from django.db.models import Q, QuerySet
 from typing_extensions import TypedDict
 
 import approvals
-from loans.checks import Findings, examine, models_of
+from loans.allocation import Allocation
+from loans.checks import Findings, at_counter, examine, models_of
 from loans.locks import lock_loan, request_of
 from loans.models import EquipmentModel, LinkedService, Loan, LoanRequest
 from loans.progress import advance, ask_requester, note, tell
@@ -88,16 +89,23 @@ def _draft(
         for_id=loan.borrower_id,
         due_at=loan.ends_at if loan.state == State.ON_LOAN else request.starts_at,
         facets={
-            "categories": sorted({model.category.name for model in models}),
-            "locations": sorted({unit.location for unit in found.allocation.units} - {""}),
+            **where_from(models, found.allocation),
             "hours": (request.ends_at - request.starts_at).total_seconds() / 3600,
             "narrows": _only_narrows(loan, request, services),
             "exception": bool(found.barred),
-            "walk_up": request.walk_up,
+            "walk_up": loan.state not in BOOKED and at_counter(request),
         },
         provenance=request.reading["versions"] if request.reading else {},
         evidence={"free_units": [unit.tag for unit in found.allocation.units]},
     )
+
+
+def where_from(models: Sequence[EquipmentModel], allocation: Allocation) -> dict[str, list[str]]:
+    """The facets that can differ by the time of booking. No group covers a blank location."""
+    return {
+        "categories": sorted({model.category.name for model in models}),
+        "locations": sorted({unit.location for unit in allocation.units}),
+    }
 
 
 def linked_services(models: Sequence[EquipmentModel]) -> list[Service]:

@@ -8,7 +8,7 @@ from django.core.exceptions import ValidationError
 from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
-from approvals.conditions import time_of
+from approvals.conditions import check_times, time_of
 from approvals.models import Proposal
 from approvals.queries import decisions_of
 from approvals.web import DateTimeInput
@@ -53,6 +53,7 @@ class SuggestionForm(forms.Form):
 
     def clean(self) -> None:
         start, end = self.cleaned_data.get("starts_at"), self.cleaned_data.get("ends_at")
+        check_times(starts_at=start, ends_at=end)
         if start and end and end <= start:
             self.add_error("ends_at", _("The end must come after the start."))
         if self.cleaned_data.get("model") and self.cleaned_data.get("quantity", 0) is None:

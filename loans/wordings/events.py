@@ -40,6 +40,7 @@ EVENTS = {
     "review_again": _("It needs a new review. %(cause)s"),
     "approval_withdrawn": _("The approval was withdrawn."),
     "approval_lapsed": _("The approval is no longer in force."),
+    "other_reviewers": _("The equipment that is free now needs other reviewers."),
     "needs_exception": _("The borrower now needs an exception for this equipment."),
     "will_retry": _("The booking service could not be reached. It has not received this."),
     "stalled": _("The booking service is down or does not let us in. It has not received this."),

@@ -68,7 +68,7 @@ def walk_ups(now: datetime, *, most: int) -> QuerySet[LoanRequest]:
     """Requests made at the counter that still await a decision."""
     waiting = LoanRequest.objects.filter(
         walk_up=True, state=State.READY_FOR_REVIEW, ends_at__gt=now
-    )
+    ).filter(proposal__facets__walk_up=True)
     return waiting.select_related("loan__borrower", "proposal__review").order_by("-pk")[:most]
 
 

@@ -5,10 +5,14 @@ from datetime import timedelta
 
 import pytest
 import time_machine
+from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import connection
+from django.http import Http404
 
-from approvals.actions import withdraw
+from approvals.actions import reassign, save_policy, withdraw
 from approvals.models import Notice
+from approvals.queries import visible_review
+from loans.actions.catalogue import save_category
 from loans.models import Booking, Category, Claim, Downtime, Loan, Person, Unit
 from loans.questions import questions_of
 from tests.support.cast import person
@@ -111,3 +115,65 @@ def test_turnaround_time_keeps_loans_apart(cast, rules):
     assert ask(cast.owner, "MK190X3", start=at(2, 13, 30), end=at(2, 15)).why == "loan.unavailable"
     assert ask(cast.owner, "MK190X3", start=at(2, 9), end=at(2, 11, 30)).why == "loan.unavailable"
     booked(cast.owner, "MK190X3", start=at(2, 14), end=at(2, 15))
+
+
+def studio_group(cast):
+    group = {"locations": ["Studio"], "reviewers": [cast.other_supervisor.pk]}
+    save_policy(cast.admin, {"groups": [group]})
+
+
+def test_a_unit_from_a_groups_location_is_not_booked_without_that_group(cast):
+    Unit.objects.filter(tag="CAM-2").update(location="Studio")
+    studio_group(cast)
+    first, second = ask(cast.owner), ask(cast.colleague)
+    approve(first)
+
+    second = approve(second)
+
+    assert (second.state, second.why_data["cause"]) == ("ready_for_review", "loan.other_reviewers")
+    assert approve(second, cast.other_supervisor).state == "confirmed"
+
+
+def test_a_groups_item_does_not_carry_one_without_a_location_past_the_supervisor(cast):
+    Unit.objects.update(location="")
+    Unit.objects.filter(tag="TRI-1").update(location="Studio")
+    studio_group(cast)
+    loan = approve(ask(cast.owner, "EOS 90D", "MK190X3"), cast.other_supervisor)
+    assert loan.state == "ready_for_review"
+
+
+@pytest.mark.parametrize("in_review", [False, True])
+def test_a_renamed_category_keeps_its_second_approver(cast, shelf, in_review):
+    save_policy(cast.admin, {"second_categories": ["cameras"]})
+    loan = ask(cast.owner) if in_review else None
+    save_category(cast.admin, shelf.camera.category_id, name="Imaging")
+    loan = approve(loan or ask(cast.owner))
+    assert (loan.state, loan.request.proposal.review.needed) == ("ready_for_review", 2)
+
+
+def test_only_a_loan_that_starts_now_is_a_walk_up(cast):
+    save_policy(cast.admin, {"walk_up": True})
+    with pytest.raises(PermissionDenied):
+        give(ask(cast.owner, walk_up=True), "approve", cast.desk)
+
+
+def test_a_demoted_approver_neither_sees_nor_withdraws(cast):
+    proposal = booked(cast.owner).request.proposal
+    Person.objects.filter(pk=cast.supervisor.pk).update(role="staff")
+    with pytest.raises(PermissionDenied):
+        withdraw(cast.supervisor, proposal.pk, comment="Changed my mind")
+    with pytest.raises(Http404):
+        visible_review(cast.supervisor, proposal.pk)
+
+
+def test_reassigning_finds_a_second_approver_where_there_was_none(cast):
+    save_policy(cast.admin, {"second_categories": ["Cameras"]})
+    Person.objects.filter(pk=cast.admin.pk).update(supervisor=cast.supervisor)
+    loan = approve(ask(cast.admin), cast.supervisor)
+    reassign(cast.admin, loan.request.proposal_id, [cast.other_supervisor.pk])
+    assert approve(loan, cast.other_supervisor).state == "confirmed"
+
+
+def test_a_suggested_date_must_be_one_that_pages_can_show(cast):
+    with pytest.raises(ValidationError, match="year"):
+        give(ask(cast.owner), "request_changes", suggestion={"ends_at": "9999-12-31T23:59"})
