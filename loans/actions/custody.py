@@ -279,6 +279,8 @@ def _pending_change(loan: Loan) -> Booking | None:
 
 def _kept_by_change(loan: Loan) -> set[int]:
     change = _pending_change(loan)
+    if change and change.starts_at != loan.starts_at:
+        return set()
     return set(change.unit_ids if change else loan.unit_ids)
 
 

@@ -52,7 +52,8 @@ def _pass_version(intent: Intent, loan: Loan, *, first: bool) -> Order | None:
     if not set(found.barred) <= set(approval.content["exceptions"]):
         raise Stale("The borrower now needs an exception", data={"why": "loan.needs_exception"})
     if kept:
-        _check_units(loan, kept)
+        swapped = loan.unit_ids if request.pk == loan.request_id else []
+        _check_units(loan, kept, swapped or kept.unit_ids)
         return None
     if not approval.covers(where_from(models, found.allocation)):
         raise Stale("The equipment now needs other reviewers", data={"why": "loan.other_reviewers"})
@@ -81,10 +82,10 @@ def _pass_version(intent: Intent, loan: Loan, *, first: bool) -> Order | None:
 _PASSING = {State.APPROVED, *IN_FLIGHT}
 
 
-def _check_units(loan: Loan, booking: Booking) -> None:
-    """A later attempt sends the same units, so those very units must still be usable."""
+def _check_units(loan: Loan, booking: Booking, unit_ids: list[int]) -> None:
+    """A later attempt sends the same units. They, or the desk's substitutes, must be usable."""
     free = free_units(booking.starts_at, booking.ends_at, for_loan=loan)
-    if free.filter(pk__in=booking.unit_ids).count() < len(booking.unit_ids):
+    if free.filter(pk__in=unit_ids).count() < len(unit_ids):
         problems = [problem("items", "loan.unit_withdrawn")]
         raise Invalid(
             "A claimed unit is no longer available",

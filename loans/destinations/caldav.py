@@ -34,8 +34,8 @@ class Calendar(Adapter):
                 raise Unavailable(f"The event could not be read first. {error}") from None
             if found and key in found[0].keys:
                 return receipt_for(order, found[0].record())
-            if order.action == "change" and (not found or found[0].record().status != "active"):
-                raise Invalid("Someone has deleted or cancelled this booking in the calendar.")
+            if order.action == "change":
+                _require_active(found and found[0])
             if found:
                 event, condition = found[0], {"If-Match": found[1]}
 
@@ -106,6 +106,15 @@ class Calendar(Adapter):
             return ElementTree.fromstring(reply.content)
         except ElementTree.ParseError:
             raise Unknown("The calendar's reply is not XML.") from None
+
+
+def _require_active(event: Event | None) -> None:
+    try:
+        if event is None or event.record().status != "active":
+            raise Invalid("Someone has deleted or cancelled this booking in the calendar.")
+    except Mismatch as changed:
+        # Nothing has been written, so the outcome is known.
+        raise Invalid(str(changed.evidence)) from None
 
 
 def _uid(order: Order, key: str) -> str:

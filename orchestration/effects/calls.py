@@ -120,7 +120,7 @@ def _found(found: Any, key: str) -> Report:
         found = found[0] if found else None
     if found is None or found is False:
         return Report(Result.NOT_FOUND)
-    if found in ("", {}):
+    if not found:
         raise ValueError("A look-up returns a receipt, or None if the key was not acted on")
     return Report(Result.FOUND, as_receipt(found, key))
 

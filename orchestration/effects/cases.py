@@ -197,7 +197,7 @@ class Case:
             if operation.state in UNSENT:
                 # The hook may have withdrawn it.
                 operation.refresh_from_db()
-        if operation.undoes and operation.state == State.FAILED:
+        if operation.undoes and operation.state in GIVEN_UP:
             self._flag("operation.clash.not_undone")
         self.wake_waiters()
 

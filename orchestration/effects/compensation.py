@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from contextvars import ContextVar
 from typing import Any
 
 from orchestration.effects.definition import Effect
@@ -43,28 +44,38 @@ class Undoable:
         if standing:
             raise CompensationFailed(f"Not undone: {', '.join(standing)}", data={"keys": standing})
 
-    async def was_undone(self) -> bool:
-        return await _read(_any_undone, [key for _, key, _ in self._done])
+    async def require_standing(self, before: str | None = None) -> None:
+        """A repeated call or a resumed run gets the old receipts, though their actions are gone.
+
+        An operation that has begun, such as `before` may be, is seen through and then undone.
+        """
+        if self._done and await _read(_undone, [key for _, key, _ in self._done], before):
+            raise Withdrawn("These actions have been undone. Doing them again takes new keys.")
+
+
+open_blocks: ContextVar[tuple[Undoable, ...]] = ContextVar("open_blocks", default=())
 
 
 @asynccontextmanager
 async def compensating() -> AsyncIterator[Undoable]:
     """If the block raises, undo what its `.do()` calls carried out, then raise on."""
     actions = Undoable()
+    outer = open_blocks.get()
+    open_blocks.set((*outer, actions))
     try:
         yield actions
-        # A resumed or forked run gets the old receipts back, though what they stood for is gone.
-        if await actions.was_undone():
-            raise Withdrawn("These actions have been undone. Doing them again takes new keys.")
+        await actions.require_standing()
     except Exception:
         await actions.undo()
         raise
+    finally:
+        open_blocks.set(outer)
 
 
-async def _read(function: Any, argument: Any) -> Any:
+async def _read(function: Any, *arguments: Any) -> Any:
     from orchestration.effects.driver import read
 
-    return await read(function, argument)
+    return await read(function, *arguments)
 
 
 def _stored(key: str) -> tuple[Any, Any]:
@@ -73,7 +84,9 @@ def _stored(key: str) -> tuple[Any, Any]:
     return Operation.objects.values_list("intent", "payload").get(key=key)
 
 
-def _any_undone(keys: list[str]) -> bool:
+def _undone(keys: list[str], unless_begun: str | None) -> bool:
     from orchestration.models import Operation
 
+    if unless_begun and Operation.objects.filter(key=unless_begun).exists():
+        return False
     return Operation.objects.exclude(undoes="").filter(undoes__in=keys).exists()

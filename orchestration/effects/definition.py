@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from contextvars import ContextVar
+from copy import deepcopy
 from dataclasses import replace
 from typing import Any, Literal
 
@@ -109,6 +110,8 @@ class Effect:
         return self.sender.decode(intent) if intent == payload else intent
 
     def stored_payload(self, payload: Any) -> Any:
+        """A copy, which the sender may edit."""
+        payload = deepcopy(payload)
         if self.is_compensation and not self.guard:
             return self.stored_intent(payload, payload)
         return self.sender.decode(payload)

@@ -12,6 +12,7 @@ from django.db import DatabaseError, InterfaceError, transaction
 
 from orchestration.context import RunContext, get_run_context
 from orchestration.effects import actions, calls, deciding, traffic
+from orchestration.effects.compensation import open_blocks
 from orchestration.effects.definition import Effect
 from orchestration.effects.moves import LookUp, Move, NeedTicket, Request, Send, Settled, Wait
 from orchestration.effects.signatures import storable, to_json
@@ -94,6 +95,8 @@ async def _next_move(request: Request, transact: Transact, tickets: deciding.Tic
 
 async def _see_through(request: Request, ctx: RunContext | None) -> dict[str, Any]:
     """A worker parks the run. Any other caller waits here, for as long as no person is needed."""
+    for block in () if request.effect.is_compensation else open_blocks.get():
+        await block.require_standing(before=request.key)
     if not request.run:
         await read(actions.hurry, Operation.objects.filter(key=request.key))
     while isinstance(move := await advance(request, ctx.transact if ctx else None), Wait):

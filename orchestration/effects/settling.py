@@ -56,11 +56,12 @@ def _requests(operation_ids: list[UUID]) -> list[Request]:
     for operation in Operation.objects.filter(pk__in=operation_ids):
         try:
             effect = effect_of(operation)
-        except Conflict as missing:
-            logger.error("Could not settle %s: %s", operation.key, missing)
+            intent = effect.stored_intent(operation.intent, operation.payload)
+            destination = destination_of(operation)
+        except (Conflict, ValueError, LookupError, TypeError) as error:
+            why = error if isinstance(error, Conflict) else "its stored intent no longer fits"
+            logger.error("Could not settle %s: %s", operation.key, why)
             continue
-        intent = effect.stored_intent(operation.intent, operation.payload)
-        destination = destination_of(operation)
         requests.append(
             Request(effect, operation.key, intent, operation.intent, destination, observing=True)
         )

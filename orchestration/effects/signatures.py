@@ -11,6 +11,7 @@ from pydantic_core import to_jsonable_python
 from orchestration.effects.values import Receipt
 
 DETAIL_LIMIT = 2000
+_ANY: TypeAdapter[Any] = TypeAdapter(Any)
 
 
 class Function:
@@ -48,7 +49,21 @@ class Function:
 
 
 def to_json(value: Any) -> Any:
-    return to_jsonable_python(value)
+    """The same in every process, though each has its own order for a set."""
+    return _sets_sorted(to_jsonable_python(value), _ANY.dump_python(value))
+
+
+def _sets_sorted(plain: Any, typed: Any) -> Any:
+    if not isinstance(plain, dict | list):
+        return plain
+    if isinstance(typed, set | frozenset):
+        return sorted(plain, key=repr)
+    if not isinstance(typed, dict | list | tuple) or len(typed) != len(plain):
+        return plain
+    if isinstance(plain, list):
+        return list(map(_sets_sorted, plain, typed))
+    parts = typed.values() if isinstance(typed, dict) else typed
+    return dict(zip(plain, map(_sets_sorted, plain.values(), parts), strict=True))
 
 
 def storable(value: Any) -> Any:

@@ -16,7 +16,7 @@ from loans.actions.recovery import recover
 from loans.actions.requests import answer, cancel, drop_change, revise
 from loans.chores import withdraw_unwanted_sends
 from loans.locks import lock_loan
-from loans.models import Unit
+from loans.models import Downtime, Unit
 from loans.recovery import actions as restore
 from loans.recovery.models import Stray
 from loans.runs import start_upkeep
@@ -169,6 +169,25 @@ def test_correcting_by_hand_while_a_stop_holds_the_next_adjustment(cast, outside
 
     loan = settled(loan)
     assert service.bookings("active")[0]["units"] == [Unit.objects.get(pk=loan.unit_ids[0]).tag]
+
+
+def test_nothing_is_handed_over_while_a_move_to_other_dates_is_unknown(cast, outside):
+    service, loan = outside(), booked_from_now(cast.owner)
+    moved = settled(revise(cast.owner, loan.reference, Ask(starts_at=at(30), ends_at=at(31))))
+    approve_meeting("lose_reply", service, moved)
+    with pytest.raises(Conflict, match="being booked"):
+        hand_over(cast.desk, loan.reference)
+
+
+def test_a_substitute_saves_a_booking_whose_unit_broke_before_it_was_sent(cast, outside):
+    service = outside()
+    loan = approve_meeting("lose_request", service, ask(cast.owner))
+    Downtime.objects.create(unit_id=loan.unit_ids[0], period=(timezone.now(), None))
+    swap(cast.desk, loan.reference, "CAM-1")
+
+    find(cast, "did_not_happen")
+
+    eventually(loan, "confirmed", until=lambda _: service.bookings()[0]["units"] == ["CAM-2"])
 
 
 def test_an_unknown_swap_is_shown_until_it_is_settled(cast, outside):

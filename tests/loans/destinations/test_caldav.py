@@ -58,6 +58,15 @@ async def test_a_deleted_event_cannot_be_changed_and_can_be_cancelled(adapter, c
     assert "STATUS:CANCELLED" in calendar.get(f"{receipt.id}.ics").text
 
 
+async def test_a_change_to_an_event_that_is_no_longer_a_booking_is_refused(adapter, calendar):
+    receipt = await adapter.send(order(), "book")
+    edit(calendar, receipt.id, "DTEND:", "X-WAS-DTEND:")
+    edit(calendar, receipt.id, "DTSTART:", "DTSTART;VALUE=DATE:20270302\r\nX-WAS-DTSTART:")
+
+    with pytest.raises(Invalid, match="no longer reads"):
+        await adapter.send(order("change", receipt.id), "change")
+
+
 async def test_a_uid_held_under_another_name_is_unknown(adapter, calendar):
     receipt = await adapter.send(order(), "book")
     edit(calendar, receipt.id, "SUMMARY:", "SUMMARY:", name="renamed")

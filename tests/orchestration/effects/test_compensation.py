@@ -1,8 +1,10 @@
 import pytest
 
-from orchestration import Failure, Invalid, Withdrawn, effect, workflow
+from orchestration import Denied, Failure, Invalid, Withdrawn, effect, workflow
 from orchestration.effects import actions, compensating
 from orchestration.effects.queries import for_a_person
+from orchestration.effects.signatures import to_json
+from orchestration.effects.values import Done
 from orchestration.models import Operation
 from tests.orchestration.effects.rig import Peer, eventually, numbers, outcome
 
@@ -78,4 +80,37 @@ async def test_receipts_of_undone_actions_never_pass_for_a_success(peer):
         async with compensating() as saga:
             await saga.do(book, {"n": 1})
             await saga.do(book, {"n": 2})
-    assert [record["key"] for record in cancellations.records] == ["cancel:B1", "cancel:B2"]
+    assert [record["key"] for record in cancellations.records] == ["cancel:B1"]
+    assert len(peer.records) == 1
+
+
+async def test_nothing_new_is_sent_on_the_strength_of_an_undone_action(peer):
+    cancellations, invitations = Peer(), Peer()
+    book = peer.declare(compensate=cancellations.send)
+    invite = effect(name="invite", key=str)(invitations.send)
+
+    async def arrange():
+        async with compensating() as saga:
+            await saga.do(book, {"n": 1})
+            await saga.do(book, {"n": 2})
+            await invite("everyone")
+
+    peer.script = [None, Denied("Wrong key")]
+    with pytest.raises(Denied):
+        await arrange()
+    with pytest.raises((Denied, Withdrawn)):
+        await arrange()
+    assert (invitations.records, len(cancellations.records)) == ([], len(peer.records))
+
+
+async def test_a_sender_may_edit_its_payload(database):
+    @effect(name="edits", key=lambda mail: "mail:1")
+    async def send(mail):
+        return mail.pop("to")
+
+    assert (await send({"to": "sara"})).id == "sara"
+
+
+def test_a_set_is_stored_in_one_order_by_every_process():
+    names = {f"name-{n:02}" for n in range(30)}
+    assert to_json({"to": [Done("key", names, None, None)]})["to"][0]["intent"] == sorted(names)
