@@ -20,12 +20,12 @@ TARGET_MS = 20
 
 
 def main() -> None:
-    for catalogue, name in (("institute", "institute"), ("services", "services-mixed")):
+    for name in ("general", "institute"):
         with Stack() as desk:
-            score(desk.stock(equipment=(REQUESTS / f"{catalogue}.csv").read_text("utf-8")), name)
+            score(desk.stock(equipment=(REQUESTS / f"{name}.csv").read_text("utf-8")), name)
     with Stack() as desk:
         desk.stock(equipment=MEDIA.read_text("utf-8"))
-        score(desk, "media", "media-mixed", "media-roundabout")
+        score(desk, "media", "media-roundabout")
         desk.run("import_equipment", more_units(desk.scratch / "more.csv"))
         found = json.loads(desk.python("from benchmarks.reading import measure; measure()"))
     print(

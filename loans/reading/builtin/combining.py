@@ -36,7 +36,8 @@ def combine(tokens: list[Token], mentions: list[Mention], index: Index) -> list[
             _replace(kept, mention, index)
             kept = [mention] if alone and again else kept
         elif "OR" in tags[-3:] or ("IF" in tags and _same_kind(index, last, mention)):
-            last.fits = last.fits if "IF" in tags and last.fits else last.fits | mention.fits
+            second_best = "IF" in (*tags, tag_at(tokens, mention.after))
+            last.fits = last.fits if second_best and last.fits else last.fits | mention.fits
         elif bare and "WITH" in tags[-1:] and not mention.counted and not mention.is_a_model:
             last.fits = prefer(index, last.fits, mention.tokens[0].value.features)
         elif not _is_spelt_out(last, mentions) and (same := _referent(kept, mention, tags)):

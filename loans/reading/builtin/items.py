@@ -19,7 +19,7 @@ from loans.reading.builtin.uses import by_use
 from loans.reading.schema import Question, ReadItem
 
 MOST_OPTIONS = 6
-_STANDING_FOR_IT = {"one", "another", "a spare", "واحد", "واحده"}
+_STANDING_FOR_IT = {"one", "another", "a spare", "واحد", "واحده", "وحده"}
 _SAID_OF_PEOPLE = {"needs", "wants", "asked", "said", "says", "will", "would", "can", "here"}
 
 
@@ -36,7 +36,7 @@ def read_items(text: str, tokens: list[Token], index: Index) -> Items:
     mentions = find_mentions(text, tokens, index)
     check_accessories(tokens, mentions, index)
     wanted = combine(tokens, _asked_for(text, tokens, mentions, index), index)
-    refused = _apply_refusals(mentions, wanted, index)
+    refused = _apply_refusals(tokens, mentions, wanted, index)
     found = Items(refused={index.catalogue.listings[at].name for at in refused})
     found.numbers = settle_quantities(tokens, mentions, wanted)
     wanted = count_once(tokens, wanted)
@@ -61,6 +61,9 @@ def read_items(text: str, tokens: list[Token], index: Index) -> Items:
             _question("perhaps_item", words, options=options, quantity=mention.count or 1)
         )
     for stray in unknown_things(text, tokens, mentions, wanted):
+        if any(by_use(text, stray, index) & item.fits for item in wanted):
+            # "جهاز لقياس الجهد والمقاومة" names a second use, and no second thing.
+            continue
         found.questions.append(_question("unknown_item", quote(text, stray)))
         found.numbers = [number for number in found.numbers if number not in stray]
     return found
@@ -220,10 +223,19 @@ def _stands_alone(tokens: list[Token], device: Mention, named: list[Mention]) ->
     return not repeats and not device.definite and (listed or (described and bool(device.fits)))
 
 
-def _apply_refusals(mentions: list[Mention], wanted: list[Mention], index: Index) -> set[int]:
+def _is_their_own(tokens: list[Token], mention: Mention) -> bool:
+    """ "a phone instead of my broken phone" turns no model down."""
+    before = [token.tag for token in tokens[max(mention.first - 3, 0) : mention.first]]
+    mine = "MY" in before or mention.tokens[0].ending == "mine"
+    return "INSTEADOF" in before and (mine or tag_at(tokens, mention.after) in ("BROKEN", "MY"))
+
+
+def _apply_refusals(
+    tokens: list[Token], mentions: list[Mention], wanted: list[Mention], index: Index
+) -> set[int]:
     refused: set[int] = set()
     for mention in mentions:
-        if mention.zone != "refused":
+        if mention.zone != "refused" or _is_their_own(tokens, mention):
             continue
         fits = mention.fits
         if not mention.has("NOUN", "TAG"):

@@ -65,7 +65,7 @@ def _is_a_loose_span(tokens: list[Token], at: int) -> bool:
 
 
 def _is_an_undated_return(tokens: list[Token], at: int) -> bool:
-    if tokens[at].tag != "RETURN" or tag_at(tokens, at - 1) == "THE":
+    if tokens[at].tag != "RETURN" or tag_at(tokens, at - 1) in ("THE", "NOT"):
         return False
     rest = list(takewhile(lambda token: token.tag != "STOP", tokens[at + 1 :]))
     dated = any(token.tag in {*TEMPORAL, "SAMEDAY"} for token in rest)

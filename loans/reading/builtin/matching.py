@@ -53,7 +53,8 @@ def match(index: Index, phrase: Sequence[Token], purpose: Sequence[Token] = ()) 
             )
         asked = required | {hint for hint in hints if fits & index.having(hint)}
         if fits := index.plain(fits, kind, asked, named=bool(required)):
-            return prefer(index, fits, hints)
+            # A TV that is filed under "Displays" counts as a monitor, and is still the TV.
+            return prefer(index, fits, [*hints, *(kinds[:1] if kind != kinds[0] else ())])
     if head or not required:
         return set()
     first = min(required, key=lambda feature: len(index.having(feature)))

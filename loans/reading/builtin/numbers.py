@@ -28,6 +28,13 @@ def _spelt_letter(match: Match) -> list[Token] | None:
     return match.tokens[:1] if match.tokens[1].word == "دي" else None
 
 
+@grammar.rule("NUM COMMA NUM COMMA")
+def _said_twice(match: Match) -> list[Token] | None:
+    """ "two (2) laptops"."""
+    first, second = match.values("NUM")
+    return match.into("NUM", first) if first == second and match.tokens[1].word == "(" else None
+
+
 @grammar.rule("PIECE")
 def _two_pieces(match: Match) -> list[Token] | None:
     """ "حبتين"."""
@@ -73,6 +80,18 @@ def _address(match: Match) -> list[Token] | None:
 @grammar.rule("(NUM|AN) (WORD|PLAIN|EVENT|COURSE|HINT)? PEOPLE")
 def _headcount(match: Match) -> list[Token] | None:
     return match.into("PEOPLE", match.value("NUM"))
+
+
+@grammar.rule("(?<=FOR) AN COURSE OF NUM (?!NOUN|BRAND|MONTH|SPAN)")
+def _group_of(match: Match) -> list[Token] | None:
+    """ "for a class of six"."""
+    of_people = match.tokens[1].word in ("class", "group", "team", "cohort")
+    return match.into("PEOPLE", match.value("NUM")) if of_people else None
+
+
+@grammar.rule("(?<=EACH FOR) ME AND MY PEOPLE")
+def _and_one_other(match: Match) -> list[Token] | None:
+    return None if match.tokens[-1].ending else match.into("PEOPLE", 2)
 
 
 @grammar.rule("ME AND PEOPLE")

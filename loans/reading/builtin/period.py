@@ -82,7 +82,20 @@ def read_period(text: str, tokens: list[Token], now: datetime, earlier: Reading)
         }
         period.questions.append(Question(field=topic, code=f"reading.{unclear.code}", data=data))
     read_hours(text, tokens, period, now)
+    period.questions += _still_to_choose(earlier, period)
     return period
+
+
+def _still_to_choose(earlier: Reading, period: Period) -> list[Question]:
+    """A choice of days stays on offer while the answers are about something else."""
+    unknown = {"start": not period.start, "end": not period.end}
+    asked = {question.field for question in period.questions}
+    return [
+        question
+        for question in earlier.questions
+        if unknown.get(question.field) and question.field not in asked
+        if question.data.get("words") and question.data.get("options")
+    ]
 
 
 def _last_days(first: Point, last: Point | None, today: date) -> dict[str, str]:

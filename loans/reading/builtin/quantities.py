@@ -11,6 +11,7 @@ _PRONOUNS = ("one", "both", "single", "واحد", "واحده", "وحده")
 _FURTHER = ("another", "a spare", "a second", "an extra", "اخري", "اخر")
 # "and the same for my colleagues" does not say how many times over.
 _THE_SAME = ("the same for", "same for", "نفس الشي", "نفس الشيء")
+_AS_MANY = ("their", "same number of", "نفس العدد من")
 _AFTER_A_FURTHER_ONE = ("STOP", "COMMA", "DATE", "DATED", "ON", "FROM", "BECAUSE", "IF", "NUM")
 _BY_SO_MANY = ("more", "extra", "fewer", "less", "اقل", "زياده")
 _NOT_EQUIPMENT = ("EVENT", "COURSE", "PLACE")
@@ -134,8 +135,15 @@ def _share_out(tokens: list[Token], wanted: list[Mention]) -> None:
             _set(mention, people)
         elif previous and others and _goes_with_each(tokens, previous, mention):
             _set(mention, others)
+        elif len(wanted) == 1 and len(mention.fits) > 1 and _asks_for_each_sort(tokens, mention):
+            mention.doubtful = True
         elif mention.count is None and _is_for_several(mention, after, people):
             mention.uncounted = True
+
+
+def _asks_for_each_sort(tokens: list[Token], mention: Mention) -> bool:
+    """ "two phones, one of each"."""
+    return any(a.word == "one of" and b.tag == "EACH" for a, b in pairwise(tokens[mention.after :]))
 
 
 def _is_next_in_each(tokens: list[Token], previous: Mention, mention: Mention) -> bool:
@@ -164,7 +172,7 @@ def _goes_with_each(tokens: list[Token], previous: Mention, mention: Mention) ->
     if mention.tokens[0].ending == "its":
         return mention.count is None
     lead = tokens[mention.first - 1]
-    return mention.uncounted and (lead.tag == "WITH" or lead.word == "their")
+    return mention.uncounted and (lead.tag == "WITH" or lead.word in _AS_MANY)
 
 
 def _is_for_each(before: list[str], after: list[str]) -> bool:

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from loans.reading.builtin import clauses, numbers, when
+from loans.reading.builtin import clauses, numbers, phrasing, when
 from loans.reading.builtin.answers import merge_items
 from loans.reading.builtin.items import read_items
 from loans.reading.builtin.lexicon import Term, lexicon
@@ -23,7 +23,7 @@ def parse(text: str, catalogue: Catalogue) -> list[Token]:
         # An option that was picked, which may be a bare number.
         return [Token("NOUN", 0, len(text), value=Term(features=frozenset({f"={name}"})))]
     tokens = tag(text, catalogue.index.names)
-    for grammar in (numbers.grammar, *when.GRAMMARS, clauses.grammar):
+    for grammar in (numbers.grammar, *when.GRAMMARS, phrasing.grammar):
         tokens = grammar.apply(tokens)
     recognise_names(tokens, catalogue.index)
     clauses.mark_zones(tokens)

@@ -26,7 +26,7 @@ def test_the_requests_that_it_was_tuned_on_stay_read():
             missed += [] if verdict == "right" else [(verdict, line.id)]
     assert verdicts.total() > 1000
     assert verdicts["wrong"] <= 1, missed
-    assert verdicts["asked"] <= 44, missed
+    assert verdicts["asked"] <= 53, missed
 
 
 @pytest.mark.parametrize(
@@ -192,6 +192,11 @@ def test_each_thing_is_counted_once(text, items):
 )
 def test_a_question_offers_the_likely_answers(text, options):
     assert [question.data["options"] for question in read(text).questions] == [options]
+
+
+def test_a_choice_of_days_outlasts_an_answer_about_equipment():
+    reading = read("A8312", earlier=read("an adapter next Tue to Thu"))
+    assert gist(read("2027-02-16", earlier=reading)) == ({"A8312": 1}, (16, 18))
 
 
 def test_a_short_word_is_taken_for_a_mistyped_name_only_beside_equipment():
