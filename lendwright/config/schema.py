@@ -14,7 +14,7 @@ from loans.reading.config import ModelConfig
 from orchestration.config import EngineConfig
 from orchestration.smtp import MailConfig
 
-LANGUAGES = {"en": "English", "ar": "العربية"}
+LANGUAGES: dict[str, str] = {"en": "English", "ar": "العربية"}
 BROKERS = ("redis", "rediss", "redis+socket", "sentinel", "amqp", "amqps", "pyamqp")
 
 

@@ -1,5 +1,7 @@
+from datetime import UTC, datetime
+
 from django.contrib import admin
-from django.utils import translation
+from django.utils import formats, translation
 
 
 def test_the_admin_names_every_table_and_column_in_arabic():
@@ -13,3 +15,8 @@ def test_the_admin_names_every_table_and_column_in_arabic():
         }
     english = {name for name in names if name.isascii()}
     assert english == set(), "List them in lendwright/record_names.py, and translate them."
+
+
+def test_the_admin_puts_the_day_first_in_arabic():
+    with translation.override("ar"):
+        assert formats.localize(datetime(2027, 2, 3, 14, tzinfo=UTC)) == "3 فبراير 2027، 14:00"
