@@ -10,7 +10,7 @@ from uuid import UUID, uuid5
 
 from orchestration.errors import CheckpointError, RunLost
 from orchestration.events import WorkflowEvent
-from orchestration.policies import Duration, seconds
+from orchestration.policies import Duration, limit, seconds
 from orchestration.replay import entries as kinds
 from orchestration.replay import threads
 from orchestration.replay.entries import Entry
@@ -104,9 +104,8 @@ class RunContext:
             raise ValueError(f"request_id must be printable text, not {request_id!r}.")
         if isinstance(response_type, str):
             raise TypeError(f"response_type must be a type, such as str, not {response_type!r}.")
-        limit = None if timeout is None else seconds(timeout)
         ask = self._execution.questions.ask
-        return await ask(self._scope, request_data, response_type, request_id, limit)
+        return await ask(self._scope, request_data, response_type, request_id, limit(timeout))
 
     async def add_event(self, event: WorkflowEvent[Any]) -> None:
         if not isinstance(event, WorkflowEvent):

@@ -46,6 +46,8 @@ class FunctionalWorkflowDefinition:
         if not inspect.iscoroutinefunction(function):
             raise TypeError(f"@workflow decorates an async function, not {function!r}.")
         check_durability(durability)
+        if not isinstance(budget, Budget | None):
+            raise TypeError(f"budget takes a Budget, such as Budget(calls=20), not {budget!r}.")
         if max_concurrent is not None and max_concurrent < 1:
             raise ValueError("max_concurrent must be at least 1.")
         functools.update_wrapper(self, function)

@@ -12,9 +12,10 @@ from django.db import transaction
 
 from orchestration import registry, statuses
 from orchestration.config import engine_config
-from orchestration.errors import RunCancelled, RunFailed, RunHeld, Undecodable, UnknownRun
+from orchestration.errors import RunCancelled, RunFailed, RunHeld, Undecodable
 from orchestration.events import WorkflowEvent
 from orchestration.following import Follower
+from orchestration.policies import Duration, limit
 from orchestration.polling import Polling
 from orchestration.replay import entries as kinds
 from orchestration.replay.entries import Entry
@@ -22,6 +23,7 @@ from orchestration.replay.history import History
 from orchestration.replay.restoring import resumed
 from orchestration.setup import ensure_django
 from orchestration.storage import rows, sql
+from orchestration.storage.base import parse_run_id
 from orchestration.storage.borrowing import borrowed_connection
 from orchestration.storage.checkpoints import WorkflowCheckpoint
 from orchestration.values import exceptions
@@ -54,7 +56,11 @@ def start(
         "version": definition.version,
         "entries": rows.entry_rows(run_id, 0, [first]),
     }
-    for name, given in (("lock", lock or ""), ("reference", reference), ("owner", owner)):
+    for name, given in (
+        ("lock", "" if lock is None else lock),
+        ("reference", reference),
+        ("owner", owner),
+    ):
         row[name] = label = str(given)
         if len(label) > _LONGEST_LABEL or not label.isprintable():
             raise ValueError(f"A run's {name} is up to {_LONGEST_LABEL} printable characters.")
@@ -73,10 +79,7 @@ def wake(*run_ids: UUID | str) -> None:
 def get_run(run_id: UUID | str) -> "RunHandle":
     """Makes no query: an id that the database lacks raises UnknownRun when the handle is used."""
     ensure_django()
-    try:
-        return RunHandle(UUID(str(run_id)))
-    except ValueError:
-        raise UnknownRun(f"{run_id!r} is not a run's id.") from None
+    return RunHandle(parse_run_id(run_id))
 
 
 def _changes() -> Any:
@@ -131,16 +134,19 @@ class RunHandle:
     def history(self) -> list[WorkflowCheckpoint]:
         return rows.read_run(self.id).checkpoints()
 
-    def result(self, timeout: float | None = None) -> Any:
+    def result(self, timeout: Duration | None = None) -> Any:
         """The run's output. Raises RunFailed, RunHeld, RunCancelled or TimeoutError."""
-        polling = Polling(self.id, timeout)
+        polling = Polling(self.id, limit(timeout))
         while not (found := polling.look(self._output)):
             time.sleep(polling.pause())
         return found[0]
 
-    def stream(self, timeout: float | None = None) -> Iterator[WorkflowEvent[Any]]:
+    def stream(self, timeout: Duration | None = None) -> Iterator[WorkflowEvent[Any]]:
         """The run's events from its beginning, until it ends or waits for an answer."""
-        follower, polling = Follower(self.id), Polling(self.id, timeout, _STREAM_PAUSE_SECONDS)
+        follower, polling = (
+            Follower(self.id),
+            Polling(self.id, limit(timeout), _STREAM_PAUSE_SECONDS),
+        )
         yield from polling.look(follower.poll)
         while not follower.over:
             time.sleep(polling.pause())
@@ -168,14 +174,17 @@ class RunHandle:
         except (Undecodable, IndexError):
             return None
 
-    async def aresult(self, timeout: float | None = None) -> Any:
-        polling = Polling(self.id, timeout)
+    async def aresult(self, timeout: Duration | None = None) -> Any:
+        polling = Polling(self.id, limit(timeout))
         while not (found := await sync_to_async(polling.look)(self._output)):
             await asyncio.sleep(polling.pause())
         return found[0]
 
-    async def astream(self, timeout: float | None = None) -> AsyncIterator[WorkflowEvent[Any]]:
-        follower, polling = Follower(self.id), Polling(self.id, timeout, _STREAM_PAUSE_SECONDS)
+    async def astream(self, timeout: Duration | None = None) -> AsyncIterator[WorkflowEvent[Any]]:
+        follower, polling = (
+            Follower(self.id),
+            Polling(self.id, limit(timeout), _STREAM_PAUSE_SECONDS),
+        )
         while True:
             for event in await sync_to_async(polling.look)(follower.poll):
                 yield event

@@ -20,6 +20,10 @@ def seconds(duration: Duration) -> float:
     return min(length, _FOR_EVER_SECONDS)
 
 
+def limit(duration: Duration | None) -> float | None:
+    return None if duration is None else seconds(duration)
+
+
 def check_durability(durability: str | None) -> None:
     if durability is not None and durability not in get_args(Durability):
         raise ValueError(f"durability must be 'sync', 'async' or 'exit', not {durability!r}.")
@@ -43,9 +47,14 @@ class Retry:
     def __post_init__(self) -> None:
         if self.attempts < 1 or seconds(self.backoff) < 0 or self.factor < 1:
             raise ValueError("Retry needs attempts >= 1, backoff >= 0 and factor >= 1.")
+        if not all(isinstance(kind, type) for kind in self._named()):
+            raise TypeError(f"Retry's on= takes an exception class or a tuple, not {self.on!r}.")
+
+    def _named(self) -> tuple[type[Exception], ...]:
+        return self.on if isinstance(self.on, tuple) else (self.on,)
 
     def covers(self, error: Exception) -> bool:
-        named = self.on if isinstance(self.on, tuple) else (self.on,)
+        named = self._named()
         if isinstance(error, _NEVER_BY_ACCIDENT):
             named = tuple(kind for kind in named if issubclass(kind, _NEVER_BY_ACCIDENT))
         return isinstance(error, named)
@@ -68,6 +77,11 @@ class Budget:
     included. `attempts` counts those that failed.
     """
 
-    seconds: float | None = None
+    seconds: Duration | None = None
     calls: int | None = None
     attempts: int | None = None
+
+    @property
+    def time(self) -> float | None:
+        """`seconds` as a number."""
+        return limit(self.seconds)

@@ -2,7 +2,6 @@
 
 import functools
 import inspect
-import math
 from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from typing import Any, ParamSpec, Protocol, TypeVar, overload
 
@@ -62,9 +61,11 @@ def step(
     A plain def runs on a thread. With `atomic`, its Django writes and its result share one commit.
     """
     check_durability(durability)
-    limit = math.inf if timeout is None else seconds(timeout)
-    if not limit > 0:
+    if timeout is not None and not seconds(timeout) > 0:
         raise ValueError("A step's timeout must be positive, or None for no limit.")
+    retries = tuple(retry) if isinstance(retry, Sequence) else (retry,) if retry else ()
+    if not all(isinstance(policy, Retry) for policy in retries):
+        raise TypeError(f"retry takes a Retry, such as Retry(attempts=3), not {retry!r}.")
 
     def decorate(function: Callable[..., Any]) -> Callable[..., Any]:
         if not callable(function) or inspect.isasyncgenfunction(function):
@@ -86,8 +87,8 @@ def step(
             origin="" if name else namesakes.register(function),
             replay_key=replay_key,
             atomic=atomic,
-            timeout=0 if limit == math.inf else limit,
-            retries=(retry,) if isinstance(retry, Retry) else tuple(retry),
+            timeout=seconds(timeout or 0),
+            retries=retries,
             durability=durability,
             version=version,
         )

@@ -214,8 +214,8 @@ class Call:
                 limit = f"{budget.calls} calls"
             elif budget.attempts is not None and history.failures >= budget.attempts:
                 limit = f"{budget.attempts} failed attempts"
-            elif budget.seconds is not None and execution.seconds_spent() >= budget.seconds:
-                limit = f"{budget.seconds:g} seconds"
+            elif budget.time is not None and execution.seconds_spent() >= budget.time:
+                limit = f"{budget.time:g} seconds"
             if limit:
                 error = execution.over_budget(f"{limit} before step {self.step.name!r}")
                 await execution.stop_here(self.scope, error)

@@ -230,10 +230,10 @@ class Execution:
 
     def _limit_time(self) -> asyncio.TimerHandle | None:
         budget = self.definition.budget
-        if budget is None or budget.seconds is None:
+        if budget is None or budget.time is None:
             return None
-        error = self.over_budget(f"{budget.seconds:g} seconds")
-        left = budget.seconds - self.seconds_spent()
+        error = self.over_budget(f"{budget.time:g} seconds")
+        left = budget.time - self.seconds_spent()
         return self.loop.call_later(left, lambda: self.stop(error, urgent=True))
 
     def seconds_spent(self) -> float:

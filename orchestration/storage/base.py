@@ -2,11 +2,11 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
-from datetime import timedelta
 from typing import Any
 from uuid import UUID
 
 from orchestration.errors import UnknownRun
+from orchestration.policies import Duration
 from orchestration.replay.entries import Entry
 from orchestration.replay.history import History
 from orchestration.storage.checkpoints import (
@@ -18,6 +18,13 @@ from orchestration.storage.checkpoints import (
 )
 
 DEFAULT_PAYLOAD_BYTES = 1_048_576
+
+
+def parse_run_id(given: UUID | str) -> UUID:
+    try:
+        return UUID(str(given))
+    except ValueError:
+        raise UnknownRun(f"{given!r} is not a run's id.") from None
 
 
 @dataclass
@@ -63,7 +70,7 @@ class RunStorage(ABC):
         """Stop offering one checkpoint. Its entries stay, since later checkpoints need them."""
 
     @abstractmethod
-    async def prune(self, older_than: timedelta) -> int:
+    async def prune(self, older_than: Duration) -> int:
         """Delete the runs that ended longer ago than this, and say how many."""
 
     def write_failed(self, run_id: UUID, workflow: str, error: Exception) -> None:
@@ -81,8 +88,8 @@ class RunStorage(ABC):
 
     async def history(self, run_id: UUID | str) -> list[WorkflowCheckpoint]:
         """One run's checkpoints, oldest first."""
-        return (await self.read_run(UUID(str(run_id)))).checkpoints()
+        return (await self.read_run(parse_run_id(run_id))).checkpoints()
 
     async def load_state(self, run_id: UUID | str) -> dict[str, Any]:
         """A run's key/value state, without running anything."""
-        return History((await self.read_run(UUID(str(run_id)))).journal).state_values()
+        return History((await self.read_run(parse_run_id(run_id))).journal).state_values()

@@ -10,6 +10,7 @@ import psycopg
 
 from orchestration.config import engine_config
 from orchestration.errors import UnknownCheckpoint
+from orchestration.policies import Duration, seconds
 from orchestration.pool import in_pool
 from orchestration.replay.outcomes import Halted
 from orchestration.setup import ensure_django
@@ -97,8 +98,8 @@ class DatabaseCheckpointStorage(RunStorage):
         except UnknownCheckpoint:
             return False
 
-    async def prune(self, older_than: timedelta) -> int:
-        return await in_pool(_catalogue().prune, older_than)
+    async def prune(self, older_than: Duration) -> int:
+        return await in_pool(_catalogue().prune, timedelta(seconds=seconds(older_than)))
 
 
 def _catalogue() -> Any:

@@ -1,12 +1,12 @@
 """The store for tests and scripts. It keeps the same JSON as PostgreSQL, until the process ends."""
 
 from dataclasses import replace
-from datetime import timedelta
 from time import time
 from uuid import UUID
 
 from orchestration import statuses
 from orchestration.errors import RunLost, UnknownRun
+from orchestration.policies import Duration, seconds
 from orchestration.storage.base import DEFAULT_PAYLOAD_BYTES, RunStorage, StoredRun
 from orchestration.storage.checkpoints import Lease, WorkflowCheckpoint, split_id
 
@@ -60,8 +60,8 @@ class InMemoryCheckpointStorage(RunStorage):
         journal[position - 1] = replace(journal[position - 1], checkpoint=False)
         return True
 
-    async def prune(self, older_than: timedelta) -> int:
-        cutoff = time() - older_than.total_seconds()
+    async def prune(self, older_than: Duration) -> int:
+        cutoff = time() - seconds(older_than)
         before = len(self._runs)
         self._runs = {
             run_id: run

@@ -1,5 +1,6 @@
 """Small slips and odd but fair uses: each works, or is told what to do instead."""
 
+import asyncio
 import math
 from dataclasses import dataclass
 from datetime import timedelta
@@ -7,7 +8,17 @@ from typing import TYPE_CHECKING
 
 import pytest
 
-from orchestration import InMemoryCheckpointStorage, NotJson, step, workflow
+from orchestration import (
+    Budget,
+    BudgetExceeded,
+    DatabaseCheckpointStorage,
+    InMemoryCheckpointStorage,
+    NotJson,
+    Retry,
+    UnknownRun,
+    step,
+    workflow,
+)
 from orchestration.testing import drain
 
 if TYPE_CHECKING:
@@ -69,3 +80,34 @@ def test_a_run_can_wait_for_ever(database):
     run.respond("go", True)
     drain()
     assert (run.status(), run.pending_requests()) == ("waiting", [])
+
+
+def test_every_time_is_seconds_or_a_timedelta(database):
+    @workflow
+    async def prompt():
+        return (await quote()).amount
+
+    run = prompt.start()
+    with pytest.raises(TimeoutError):
+        run.result(timedelta(0))
+    drain()
+    assert run.result(timedelta(minutes=1)) == 5
+    assert asyncio.run(DatabaseCheckpointStorage().prune(math.inf)) == 0
+    assert asyncio.run(InMemoryCheckpointStorage().prune(60)) == 0
+    hurried = workflow(name="hurried", budget=Budget(seconds=timedelta(0)))(prompt.function)
+    with pytest.raises(BudgetExceeded, match="0 seconds"):
+        asyncio.run(hurried.build().run())
+
+
+@pytest.mark.parametrize(
+    "declare",
+    [lambda: step(retry=3), lambda: Retry(on=[OSError]), lambda: workflow(budget=3)(output_of)],
+)
+def test_a_policy_of_the_wrong_kind_is_refused_where_it_is_declared(declare):
+    with pytest.raises(TypeError, match="takes"):
+        declare()
+
+
+async def test_text_that_is_no_runs_id_is_an_unknown_run():
+    with pytest.raises(UnknownRun):
+        await InMemoryCheckpointStorage().history("latest")

@@ -19,7 +19,9 @@ RUNS = 32
 
 @pytest.fixture(autouse=True)
 def halving(database, monkeypatch):
-    """Every commit counts as quick, whatever the machine."""
+    """Every commit counts as quick, and the writer has replaced any connection that has died."""
+    save_together([first_write(uuid4())])
+    JournalEntry.objects.all().delete()
     monkeypatch.setattr(writer, "_QUICK_COMMIT_SECONDS", math.inf)
     yield
     faults.install(None)
