@@ -27,6 +27,7 @@ def _configuration() -> dict[str, Any]:
         # No task is acknowledged late, so this only spares the log a warning at each outage.
         "worker_cancel_long_running_tasks_on_connection_loss": True,
         "worker_enable_remote_control": False,
+        "worker_consumer": "lendwright.consumer:Consumer",
         "worker_pool": "solo",
         "worker_concurrency": 1,
         "worker_prefetch_multiplier": 64,

@@ -22,12 +22,15 @@ WITH_A_BODY = {
     "413": "The body is too large.",
     "415": "The body has another content type.",
 }
+WITH_A_KEY = {"422": "The key was used before, with another body."}
 
 
 def add_what_every_call_shares(result: dict[str, Any], **_: Any) -> dict[str, Any]:
     content = {PROBLEM: {"schema": {"$ref": "#/components/schemas/Problem"}}}
     for operation in (each for path in result["paths"].values() for each in path.values()):
         refusals = ANY_CALL | (WITH_A_BODY if "requestBody" in operation else {})
+        if any(each["name"] == "Idempotency-Key" for each in operation.get("parameters", [])):
+            refusals |= WITH_A_KEY
         for status, meaning in refusals.items():
             operation["responses"].setdefault(status, {"description": meaning, "content": content})
         for parameter in operation.get("parameters", []):

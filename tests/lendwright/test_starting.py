@@ -1,8 +1,13 @@
 from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import Mock
 
+from celery import bootsteps
 from django.db import connection
+from django.utils.module_loading import import_string
+from kombu.exceptions import OperationalError
 
 from lendwright import schema
+from lendwright.celery import app
 from tests.support.waiting import eventually
 
 CUT_OFF_WAITERS = """
@@ -26,3 +31,19 @@ def test_a_worker_that_loses_the_database_as_it_starts_checks_again(database, mo
             eventually(cut_off)
         starting.result()
     assert surveys == [1]
+
+
+def test_a_worker_that_loses_the_broker_as_it_opens_a_channel_connects_again():
+    consumer_class = import_string(app.conf.worker_consumer.replace(":", "."))
+    consumer = consumer_class(None, app=app, pool=Mock(num_processes=1), controller=Mock())
+    starts = []
+
+    def start(_):
+        starts.append(1)
+        if len(starts) == 1:
+            raise OperationalError("terminating connection")
+        consumer.blueprint.state = bootsteps.CLOSE
+
+    consumer.blueprint.start = start
+    consumer.start()
+    assert len(starts) == 2
