@@ -6,6 +6,7 @@ half of its commit while the database is at work on the other.
 """
 
 import asyncio
+import math
 import os
 import threading
 from collections import defaultdict, deque
@@ -126,7 +127,7 @@ class Writer:
                 ).start()
 
     def _work(self) -> None:
-        line, replies, took = Line(), _Replies(), 0.0
+        line, replies, took = Line(), _Replies(), math.inf
         while (writes := self._take()) is not None:
             halve = len(writes) >= _FEWEST_TO_HALVE and took < _QUICK_COMMIT_SECONDS
             most = (len(writes) + 1) // 2 if halve else len(writes)
