@@ -53,7 +53,8 @@ async def mail_invitations(person_ids: list[int], ctx: RunContext) -> None:
 @step(retry=Retry(attempts=12, backoff=5))
 async def mail_invitation(person_id: int, ctx: RunContext) -> None:
     """Not an effect: running again after a crash only replaces the link with a newer one."""
-    mail = await ctx.read(_compose, person_id)
+    if not (mail := await ctx.read(_compose, person_id)):
+        return
     try:
         with suppress(Unknown):
             await smtp.send_mail(mail, str(uuid.uuid4()))
@@ -61,8 +62,11 @@ async def mail_invitation(person_id: int, ctx: RunContext) -> None:
         await ctx.read(Invitation.objects.filter(person=person_id).delete)
 
 
-def _compose(person_id: int) -> smtp.Mail:
-    person = Person.objects.get(pk=person_id)
+def _compose(person_id: int) -> smtp.Mail | None:
+    """None if they have joined or been deactivated since, either of which ends an invitation."""
+    person = Person.objects.filter(pk=person_id, is_active=True, invitation__isnull=False).first()
+    if person is None:
+        return None
     link, days = invitations.new_links([person])[0], invitations.LIFETIME.days
     with translation.override(directory().language(person)):
         body = _(

@@ -11,6 +11,7 @@ from datetime import datetime, time
 from functools import cache, partial
 from typing import Any
 
+from django.conf import settings
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
@@ -51,7 +52,8 @@ def sheets_of(data: bytes, options: Options) -> list[Sheet]:
         return _worksheets(data, options.sheet)
     import chardet
 
-    likely = ARABIC_ENCODINGS if get_language() == "ar" else ENCODINGS
+    arabic = "ar" in (get_language(), settings.LOANS_MAIL_LANGUAGE)
+    likely = ARABIC_ENCODINGS if arabic else ENCODINGS
     encoding = (
         options.encoding
         or chardet.detect(data, include_encodings=likely, max_bytes=MAX_BYTES)["encoding"]

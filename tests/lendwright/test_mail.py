@@ -55,6 +55,13 @@ def test_nobody_counts_as_invited_while_the_password_is_wrong(cast, guarded):
     assert invitations.not_yet_invited().count() == before > 0
 
 
+def test_someone_who_is_deactivated_before_their_turn_gets_no_link(cast, mail_server):  # noqa: F811
+    mailing.invite_by_mail(cast.admin, Person.objects.filter(pk=cast.owner.pk))
+    Person.objects.filter(pk=cast.owner.pk).update(is_active=False)
+    drain()
+    assert mail_server.messages == []
+
+
 def test_the_desks_language_serves_until_a_person_chooses(cast, mail_server, settings):  # noqa: F811
     settings.LOANS_MAIL_LANGUAGE = "ar"
     Person.objects.filter(pk=cast.colleague.pk).update(language="en")

@@ -41,6 +41,10 @@ class Change:
         return meaning.outage(self.before) != meaning.outage(self.after)
 
 
+def _holder_cells(values: dict[str, str]) -> dict[str, str]:
+    return {field: cell for field, cell in values.items() if cell and field.startswith("holder")}
+
+
 def changes_of(matches: list[Match], report: Report) -> list[Change]:
     changes = []
     nameless = set()
@@ -48,6 +52,9 @@ def changes_of(matches: list[Match], report: Report) -> list[Change]:
         entry, known = found.entry, found.known
         before = known.imported if known else {}
         said = {**before, "surplus": "", **entry.values}
+        if "returned" not in entry.values and _holder_cells(said) != _holder_cells(before):
+            # That return was the earlier borrower's.
+            said["returned"] = ""
         said["tag"] = entry.values.get("tag") or before.get("tag", "")
         tag = entry.tag
         if known:

@@ -76,10 +76,12 @@ def _units(row: Row, order: DateOrder) -> list[Entry]:
         values["serial"] = ""
     if values.get("due"):
         values["due"] = cells.day(values["due"], order).isoformat()
-    if values.get("returned"):
-        values["returned"] = "yes" if meaning.says_returned(values["returned"]) else ""
     typed = values.pop("quantity", "")
     quantity = cells.count(typed) if typed else 1
+    if returned := values.get("returned"):
+        # On a pool's row, a small number counts units and says nothing of the holder.
+        counts = quantity > 1 and returned.isdecimal() and int(returned) <= quantity
+        values["returned"] = "yes" if not counts and meaning.says_returned(returned) else ""
     if quantity > MAX_POOL:
         raise BadRow(_("A pool holds at most %(limit)d units.") % {"limit": MAX_POOL})
     available = _available(values, quantity) if "available" in values else None
@@ -109,7 +111,7 @@ def _shares(values: dict[str, str], quantity: int, available: int | None) -> lis
     """Each unit's values. On a pool's row, a number under "Checked out" is how many are out."""
     named = values.get("holder", "")
     if named.isdecimal() and int(named) <= quantity:
-        out, absent = int(named), {**values, "holder": "yes"}
+        out, absent = int(named), {**values, "holder": "yes", "returned": ""}
     elif available is not None:
         out = max(quantity - available, 0)
         absent = values if meaning.holder(values) else {**values, "holder": "yes", "returned": ""}

@@ -32,6 +32,9 @@ BACK = re.compile(
 )
 # Which day it was does not matter, so neither does the order of day and month.
 SOME_DATE = re.compile(r"\d+[-/.]\d|\d{5}|\d\w*\W*[^\W\d]{3,9}\W*\d|[^\W\d]{3,9}\W+\d\w*\W+\d")
+# How MySQL and Excel write an empty date.
+ZERO_DATE = re.compile(r"0+[-/.]|0?1[-/.]0+[-/.]|1900-01-00|1899-12-3")
+TICKS = ("✓", "✔", "☑", "✅", "√")
 NOT_BACK = keywords("not yet, not returned, still out, outstanding, pending, لم يرجع")
 SHELVED = keywords("available, in stock, in storage, in store, on shelf, on the shelf, متاح, متوفر")
 OUT = keywords(
@@ -83,9 +86,9 @@ def model_name(values: Values) -> str:
 
 def says_returned(cell: str) -> bool:
     """A column of returns holds dates, ticks or words."""
-    if keyword(cell) in NOT_BACK + OUT:
+    if keyword(cell) in NOT_BACK + OUT or ZERO_DATE.match(cell):
         return False
-    if BACK.match(cell) or SOME_DATE.match(cell):
+    if BACK.match(cell) or SOME_DATE.match(cell) or cell.startswith(TICKS):
         return True
     return yes_or_no(cell, EQUIPMENT["returned"].label)
 

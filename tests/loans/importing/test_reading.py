@@ -86,6 +86,19 @@ def test_a_unit_with_a_date_returned_is_in(database):
     assert "due 5 May" in load(heading + "G,Mic,Gus,,due 5 May\n").problems[0].message
 
 
+def test_a_return_hides_no_unit_that_is_out(database):
+    out = Custody.objects.filter(back_at=None).values_list("holder_name", flat=True)
+    saved(
+        "Tag,Name,Borrower,Date returned\n"
+        "A,Mic,Amal,✔\nB,Mic,Ben,0000-00-00\nC,Mic,Cy,00/01/1900\nD,Mic,Di,1/0/1900\n"
+    )
+    assert sorted(out.all()) == ["Ben", "Cy", "Di"]
+    saved("Tag,Name,Borrower\nA,Mic,Ed\n")
+    assert "Ed" in out.all()
+    saved("Name,Quantity,Checked out,Returned\nCable,10,3,7\nLead,10,9,1\nPlug,5,2,2026-01-05\n")
+    assert out.count() == 4 + 3 + 9 + 2
+
+
 def test_a_code_page_is_named_with_what_it_gives_and_can_be_overruled(database):
     data = "Asset Tag,Name\nA,Tripod\nB,Камера\n".encode("cp1251")
     (note,) = load(data, preview=True).notes
