@@ -38,7 +38,8 @@ def save_policy(
         raise Conflict(_("Someone else has changed the policy since you opened it."))
     PolicyVersion.objects.create(version=new.version, rules=rules, note=note, author=actor)
     audit.record("policy.changed", actor=actor, manual=True, version=new.version, note=note)
-    if Review.objects.filter(OPEN | UNUSED).exists():
+    # Asked only whether one exists, the planner reads the table from its oldest row.
+    if Review.objects.filter(OPEN | UNUSED).count():
         apply_policy.start(new.version, lock="approvals.policy")
     return new
 

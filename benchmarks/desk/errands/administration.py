@@ -7,10 +7,11 @@ from benchmarks.desk.data import sheets
 from benchmarks.desk.errands.caller import WHY, Caller
 
 PASSWORD = "plain marble lantern"
-# Of those whom no other errand needs, the one who leaves the most to be called off.
+# Who leaves the most to be called off, outside the team that the other parts load with loans.
 LEAVER = """SELECT username FROM loans_person person
     LEFT JOIN loans_loan ON borrower_id = person.id AND state IN ('confirmed', 'ready_for_review')
     WHERE is_active AND role = 'staff' AND username ^@ 'person'
+    AND supervisor_id <> (SELECT id FROM loans_person WHERE username = 'supervisor')
     GROUP BY person.id ORDER BY count(state) DESC, person.id DESC LIMIT 1"""
 
 
