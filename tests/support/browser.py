@@ -19,15 +19,6 @@ from tests.support import chromium
 
 PATIENCE_MS = 60_000
 WCAG = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]
-# The menu is half of most pages, so axe reads it once in each of its looks.
-MENUS_LOOK = """() => {
-    const menu = document.getElementById("menu");
-    const isDark = matchMedia("(prefers-color-scheme: dark)").matches;
-    const marks = menu && [...menu.querySelectorAll("[aria-current], [aria-current] .count")];
-    const own = [menu?.textContent, menu?.checkVisibility(), marks?.length];
-    return JSON.stringify([...own, innerWidth, isDark]);
-}"""
-_sound_menus = set()
 
 
 @contextmanager
@@ -148,11 +139,8 @@ def assert_accessible(page):
     page.wait_for_load_state()
     options = {"reporter": "no-passes", "runOnly": {"type": "tag", "values": WCAG}}
     # Preloading injects a <style>, which the pages' content security policy refuses.
-    options["preload"] = False
-    menu = page.evaluate(MENUS_LOOK)
-    results = axe().run(page, {"exclude": ["#menu"]} if menu in _sound_menus else None, options)
+    results = axe().run(page, options=options | {"preload": False})
     assert not results.violations_count, f"{page.url}\n{results.generate_report()}"
-    _sound_menus.add(menu)
 
 
 class Site:
