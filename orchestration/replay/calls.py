@@ -224,6 +224,8 @@ class Call:
         execution, scope, step = self.execution, self.scope, self.step
         args, kwargs = step.signature.with_context(scope.context, self.args, self.kwargs)
         task = scope.task = asyncio.current_task()
+        # Not always zero: a TaskGroup that has failed leaves its own cancellation counted.
+        cancels = task.cancelling() if task else 0
         scope.timeout, scope.timed_out = step.timeout, False
         if 0 < step.timeout < 60:
             execution.limit(scope)
@@ -244,7 +246,7 @@ class Call:
                 if isawaitable(value):
                     value = await value
         except asyncio.CancelledError:
-            if scope.timed_out and task and task.cancelling() == 1:
+            if scope.timed_out and task and task.cancelling() == cancels + 1:
                 if committed := execution.journal.history.recorded.get(self.key):
                     return decode(committed.value, step.result_name, step.signature.returns)
                 raise StepTimeout(

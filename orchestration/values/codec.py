@@ -10,9 +10,12 @@ If it holds pydantic models with fields that were not set, an `unset` key comes 
 """
 
 import json
+from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
+from zoneinfo import ZoneInfo
 
 import orjson
 from pydantic import TypeAdapter
@@ -72,7 +75,17 @@ def _by_annotation(value: Any, adapter: TypeAdapter[Any]) -> tuple[str, bytes, A
         unchanged = type(copy) is type(value) and copy == value
     except (ValueError, TypeError):
         return None
+    if unchanged and not plain and _has_a_zone(value):
+        # pydantic keeps only the offset, which is wrong across a change of the clocks.
+        with suppress(TypeError, ValueError, LookupError):
+            return _by_tags(value)
     return ("j" if plain else "t", text, copy) if unchanged else None
+
+
+def _has_a_zone(value: Any) -> bool:
+    if isinstance(value, datetime):
+        return isinstance(value.tzinfo, ZoneInfo)
+    return any(type(part) not in (str, int) and _has_a_zone(part) for _, part in unset.parts(value))
 
 
 def _by_tags(value: Any) -> tuple[str, bytes, Any]:

@@ -10,10 +10,10 @@ from django.core.exceptions import ValidationError
 
 from orchestration.errors import Undecodable
 from orchestration.values import problems, tagged
+from orchestration.values.stand_ins import StandIn, fits, revived
 from orchestration.values.types import class_name, find_class
 
 _LONGEST_TEXT = 20_000
-_LONGEST_ATTRIBUTE = 100_000
 _MOST_CAUSES = 3
 
 
@@ -32,7 +32,7 @@ def record(error: BaseException, depth: int = 0) -> dict[str, Any]:
     """Attributes with no JSON form, such as an HTTP response, are left out."""
     attributes = {}
     for name, value in vars(error).items():
-        with suppress(TypeError, ValueError, RecursionError):
+        with suppress(ValueError):
             attributes[name] = _packed(value)
     data = {"class": class_name(type(error)), "message": clean(error), "attributes": attributes}
     if lost := vars(error).keys() - attributes.keys():
@@ -42,36 +42,32 @@ def record(error: BaseException, depth: int = 0) -> dict[str, Any]:
     if isinstance(error, BaseExceptionGroup):
         members = [record(inner, depth) for inner in error.exceptions]
         return {**data, "args": [clean(error.message)], "members": members}
-    try:
-        return {**data, "args": [_packed(argument) for argument in _arguments(error)]}
-    except (TypeError, ValueError, RecursionError):
-        return {**data, "args": [data["message"]]}
+    return {**data, "args": [_packed_or_shown(argument) for argument in _arguments(error)]}
 
 
 def _packed(value: Any) -> Any:
-    is_bytes = type(value) is bytes
-    packed = {"$": "bytes", "v": b64encode(value).decode()} if is_bytes else tagged.pack(value)
-    if len(ascii(packed)) > _LONGEST_ATTRIBUTE:
-        raise ValueError("too long to keep")
-    str(value).encode()
-    return packed
+    if type(value) is bytes and fits(text := b64encode(value).decode()):
+        return {"$": "bytes", "v": text}
+    if not fits(value):
+        raise ValueError("it is not JSON, or is too long to keep")
+    return tagged.pack(value)
 
 
-def _fits(value: Any) -> bool:
+def _packed_or_shown(value: Any) -> Any:
     try:
-        _packed(value)
-    except (TypeError, ValueError, RecursionError):
-        return False
-    return True
+        return _packed(value)
+    except ValueError:
+        return tagged.pack(StandIn.of(value))
 
 
 def _arguments(error: BaseException) -> list[Any]:
     if isinstance(error, pydantic.ValidationError):
-        return problems.arguments(error, _fits)
+        return problems.arguments(error)
     if isinstance(error, ValidationError):
         return [error.message_dict if hasattr(error, "error_dict") else error.messages]
     if isinstance(error, OSError) and error.filename:
-        return [*error.args, str(error.filename)]
+        second = [None, str(error.filename2)] if error.filename2 else []
+        return [*error.args, str(error.filename), *second]
     return list(error.args)
 
 
@@ -80,7 +76,7 @@ def restore(data: dict[str, Any], what: str) -> Exception:
         cls = find_class(data["class"])
         if not issubclass(cls, Exception):
             raise TypeError(f"{cls.__qualname__} is no longer an exception")
-        arguments = tagged.unpack(data["args"])
+        arguments = list(map(revived, tagged.unpack(data["args"])))
         if "members" in data:
             error = cls(*arguments, [restore(member, what) for member in data["members"]])
         else:

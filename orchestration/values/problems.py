@@ -3,36 +3,44 @@
 It has to read the same on replay, since a workflow often passes its text to a step or a question.
 """
 
-from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
 from pydantic import ValidationError
-from pydantic_core import InitErrorDetails, PydanticCustomError
+from pydantic_core import ErrorDetails, InitErrorDetails, PydanticCustomError
+
+from orchestration.values.stand_ins import LONGEST, StandIn, fits, revived
 
 _MOST_PROBLEMS = 200
 
 
-def arguments(error: ValidationError, fits: Callable[[Any], bool]) -> list[Any]:
-    """The title, the problems and, if they fit and the error shows them, the problems' inputs."""
-    found = error.errors()[:_MOST_PROBLEMS]
-    problems = [
-        [e["type"], e["msg"], e["loc"], _context(e.get("ctx", {}), fits) if "url" in e else None]
-        for e in found
-    ]
-    inputs = [problem["input"] for problem in found]
-    return [error.title, problems, inputs if "input_value=" in str(error) and fits(inputs) else []]
+def arguments(error: ValidationError) -> list[Any]:
+    """The title, as many problems as fit, and their inputs unless the error hides them."""
+    found, shows_inputs = error.errors()[:_MOST_PROBLEMS], "input_value=" in str(error)
+    while True:
+        problems = [[e["type"], e["msg"], e["loc"], _context(e)] for e in found]
+        room = LONGEST // (len(found) + 1)
+        given = [e["input"] for e in found if shows_inputs]
+        inputs = [value if fits(value, room) else StandIn.of(value, room) for value in given]
+        if fits(problems) and fits(inputs):
+            return [error.title, problems, inputs]
+        found = found[: len(found) // 2]
 
 
-def _context(context: dict[str, Any], fits: Callable[[Any], bool]) -> dict[str, Any]:
-    return {name: value if fits(value) else str(value) for name, value in context.items()}
+def _context(problem: ErrorDetails) -> dict[str, Any] | None:
+    """None for a problem of the application's own kind, which has no page in pydantic's docs."""
+    if "url" not in problem:
+        return None
+    return {
+        name: part if fits(part) else str(part) for name, part in problem.get("ctx", {}).items()
+    }
 
 
 def rebuild(title: str, problems: list[Any], inputs: list[Any]) -> ValidationError:
     own: list[InitErrorDetails] = []
     custom: list[InitErrorDetails] = []
     for index, (kind, message, place, context) in enumerate(problems):
-        given = inputs[index] if inputs else None
+        given = revived(inputs[index]) if inputs else None
         custom.append({"type": PydanticCustomError(kind, message), "loc": place, "input": given})
         as_first_raised: InitErrorDetails = {"type": kind, "loc": place, "input": given}
         if context:

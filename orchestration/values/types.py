@@ -8,7 +8,7 @@ from functools import cache, lru_cache, reduce
 from operator import or_
 from pathlib import Path
 from types import NoneType, UnionType
-from typing import Any, Literal, NotRequired, Required, Union
+from typing import Annotated, Any, Literal, NotRequired, Required, Union
 from weakref import WeakValueDictionary
 
 import typing_extensions
@@ -17,6 +17,7 @@ from pydantic_core import to_json
 
 from orchestration.content import Content
 
+_MARKERS = (Required, NotRequired)
 # Classes made inside a function have no path from their module, so remember those we have named.
 _named: WeakValueDictionary[str, type] = WeakValueDictionary({"builtins:NoneType": NoneType})
 
@@ -89,13 +90,14 @@ def adapter_for(hint: Any) -> TypeAdapter[Any] | None:
     if hint is Any or hint is object:
         return None
     try:
-        return _adapter(hint)
+        return _adapter(hint, repr(hint))
     except (PydanticUserError, TypeError, NameError):
         return None
 
 
 @lru_cache(maxsize=1024)
-def _adapter(hint: Any) -> TypeAdapter[Any]:
+def _adapter(hint: Any, _spelling: str) -> TypeAdapter[Any]:
+    """`A | B` equals `B | A` but reads JSON differently, so the cache goes by spelling too."""
     adapter: TypeAdapter[Any] = TypeAdapter(_for_pydantic(hint, ()))
     if not adapter.pydantic_complete:
         raise NameError("The type names something that is imported only for type checking.")
@@ -107,19 +109,20 @@ def _for_pydantic(hint: Any, within: tuple[Any, ...]) -> Any:
     if hint in within:
         return dict[str, Any]
     if typing.is_typeddict(hint):
-        fields = {
-            name: (Required if name in hint.__required_keys__ else NotRequired)[
-                _for_pydantic(part, (*within, hint))
-            ]
-            for name, part in typing.get_type_hints(hint).items()
-        }
+        fields = {}
+        for name, part in typing.get_type_hints(hint, include_extras=True).items():
+            # A marker counts first: `__optional_keys__` misses those in postponed annotations.
+            optional = name in hint.__optional_keys__ and typing.get_origin(part) not in _MARKERS
+            fields[name] = _for_pydantic(NotRequired[part] if optional else part, (*within, hint))
         make: Any = typing_extensions.TypedDict
         return make(hint.__name__, fields)
-    origin, parts = typing.get_origin(hint), typing.get_args(hint)
-    if origin not in (list, dict, tuple, Union, UnionType):
+    origin: Any = typing.get_origin(hint)
+    if origin not in (list, dict, tuple, Union, UnionType, Annotated, *_MARKERS):
         return hint
-    changed = tuple(_for_pydantic(part, within) for part in parts)
-    return hint if changed == parts else (Union if origin is UnionType else origin)[changed]
+    parts = typing.get_args(hint)
+    if (changed := tuple(_for_pydantic(part, within) for part in parts)) == parts:
+        return hint
+    return (Union if origin is UnionType else origin)[changed if changed[1:] else changed[0]]
 
 
 def coerce(value: Any, hint: Any) -> Any:

@@ -19,7 +19,7 @@ _SCALARS = (str, int, float, type(None))
 def find(value: Any) -> Unset:
     found: Unset = {
         str(place): inner
-        for place, part in _parts(value)
+        for place, part in parts(value)
         if not isinstance(part, _SCALARS) and (inner := find(part))
     }
     if isinstance(value, BaseModel) and (
@@ -32,12 +32,12 @@ def find(value: Any) -> Unset:
 def restore(value: Any, unset: Unset) -> None:
     if isinstance(value, BaseModel):
         value.model_fields_set.difference_update(unset.get("", ()))
-    for place, part in _parts(value):
+    for place, part in parts(value):
         if inner := unset.get(str(place)):
             restore(part, inner)
 
 
-def _parts(value: Any) -> Iterable[tuple[Any, Any]]:
+def parts(value: Any) -> Iterable[tuple[Any, Any]]:
     if isinstance(value, list | tuple):
         return enumerate(value)
     if isinstance(value, dict):

@@ -1,6 +1,7 @@
 """Taking due runs, and keeping them."""
 
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass, field
 from time import monotonic, time
 from typing import TYPE_CHECKING, Any
@@ -47,7 +48,8 @@ class Claimer:
         for name in due:
             cap = min(servable[version].max_concurrent or limit for version in capped[name])
             # Counting and claiming under one lock keeps the cap across workers.
-            with self.line.transaction():
+            # A lock's turn that has just gone elsewhere must not lose the claims made so far.
+            with suppress(UniqueViolation), self.line.transaction():
                 self.line(sql.TAKE_CAP_LOCK, [name])
                 room = min(cap - self.line(sql.COUNT_RUNNING, [name]), limit - len(found))
                 found += self._claim(capped[name], room, suspects)

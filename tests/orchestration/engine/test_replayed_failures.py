@@ -1,10 +1,13 @@
 """A failure that the workflow caught reads the same on replay."""
 
+from typing import Literal
+
 import pytest
-from pydantic import BaseModel, Field, field_validator
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError, field_validator
 from pydantic_core import PydanticCustomError
 
 from orchestration import InMemoryCheckpointStorage, step, workflow
+from orchestration.values import exceptions
 
 
 class Order(BaseModel):
@@ -23,6 +26,10 @@ class Order(BaseModel):
 
 class Login(BaseModel, hide_input_in_errors=True):
     pin: int
+
+
+def raises(error):
+    raise error
 
 
 def caused():
@@ -51,6 +58,13 @@ def own_cause():
         lambda: Order(count=100),
         lambda: Order.model_validate_json('{"lines": 5}'),
         lambda: Login(pin="secret"),
+        lambda: Order(count=object),
+        lambda: Order(count="x" * 200_000),
+        lambda: Order(count="\ud83d"),
+        lambda: raises(ValueError({"name": "\ud83d"})),
+        lambda: raises(ValueError("half \ud83d")),
+        lambda: raises(KeyError(frozenset({1}))),
+        lambda: raises(OSError(2, "No such file", "from", None, "to")),
     ],
 )
 async def test_a_later_step_that_was_given_the_failures_text_does_not_run_again(fails):
@@ -69,7 +83,7 @@ async def test_a_later_step_that_was_given_the_failures_text_does_not_run_again(
         try:
             await attempt()
         except Exception as error:
-            await report(f"{error!r}, from {error.__cause__!r}")
+            await report(f"{error!r}: {error}, from {error.__cause__!r}")
         return await ctx.request_info("Seen?", str, request_id="seen")
 
     storage = InMemoryCheckpointStorage()
@@ -78,3 +92,10 @@ async def test_a_later_step_that_was_given_the_failures_text_does_not_run_again(
     assert (await flow.run(responses={"seen": "yes"})).text == "yes"
     assert len(reported) == 1
     assert "secret" not in str([c.to_dict() for c in await storage.history(flow.run_id)])
+
+
+def test_a_validation_error_too_long_to_keep_replays_with_its_first_problems():
+    with pytest.raises(ValidationError) as raised:
+        TypeAdapter(list[Literal["a" * 1000]]).validate_python(["z"] * 200)
+    kept = exceptions.restore(exceptions.record(raised.value), "It").errors()
+    assert kept and kept == raised.value.errors()[: len(kept)]

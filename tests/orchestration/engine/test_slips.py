@@ -3,10 +3,12 @@
 import asyncio
 import math
 from dataclasses import dataclass
-from datetime import timedelta
-from typing import TYPE_CHECKING
+from datetime import datetime, timedelta
+from typing import TYPE_CHECKING, Annotated, NotRequired, TypedDict
+from zoneinfo import ZoneInfo
 
 import pytest
+from pydantic import BaseModel, Field
 
 from orchestration import (
     Budget,
@@ -15,11 +17,13 @@ from orchestration import (
     InMemoryCheckpointStorage,
     NotJson,
     Retry,
+    StepTimeout,
     UnknownRun,
     step,
     workflow,
 )
 from orchestration.testing import drain
+from orchestration.values.types import adapter_for, coerce
 
 if TYPE_CHECKING:
     from decimal import Context
@@ -111,3 +115,55 @@ def test_a_policy_of_the_wrong_kind_is_refused_where_it_is_declared(declare):
 async def test_text_that_is_no_runs_id_is_an_unknown_run():
     with pytest.raises(UnknownRun):
         await InMemoryCheckpointStorage().history("latest")
+
+
+async def test_a_step_times_out_after_a_task_group_has_failed():
+    async def fails():
+        raise ValueError
+
+    @step(timeout=0.001)
+    async def never_returns():
+        await asyncio.Event().wait()
+
+    async def carries_on():
+        with pytest.raises(ExceptionGroup):
+            async with asyncio.TaskGroup() as group:
+                group.create_task(fails())
+        await never_returns()
+
+    with pytest.raises(StepTimeout):
+        await output_of(carries_on)
+
+
+class Meeting(BaseModel):
+    at: datetime
+
+
+async def test_an_annotated_time_keeps_its_zone():
+    @step
+    async def plan() -> list[Meeting]:
+        return [Meeting(at=datetime(2027, 3, 27, 9, tzinfo=ZoneInfo("Europe/London")))]
+
+    async def after_the_clocks_change():
+        return ((await plan())[0].at + timedelta(days=2)).isoformat()
+
+    assert await output_of(after_the_clocks_change) == "2027-03-29T09:00:00+01:00"
+
+
+def test_a_typed_dict_keeps_its_postponed_markers_and_constraints():
+    class Count(TypedDict):
+        n: "Annotated[int, Field(gt=0)]"
+        note: "NotRequired[str]"
+
+    assert coerce({"n": 1}, Count) == {"n": 1}
+    with pytest.raises(ValueError, match="greater than 0"):
+        coerce({"n": -1}, Count)
+
+
+def test_a_union_is_read_in_the_order_in_which_it_is_written():
+    class Call(BaseModel):
+        at: datetime
+
+    text = '{"at": "2027-01-01T00:00:00"}'
+    read = [adapter_for(hint).validate_json(text) for hint in (Call | Meeting, Meeting | Call)]
+    assert list(map(type, read)) == [Call, Meeting]
