@@ -53,6 +53,12 @@ class Transport(pgmq.Transport):
     Channel = Channel
     client: Any
 
+    def establish_connection(self) -> Any:
+        """Each connection that died in the pool would cost one more of Celery's growing pauses."""
+        if pool := self._get_pgmq_client().pool:
+            pool.check()
+        return super().establish_connection()
+
     def _create_pgmq_client(self) -> PGMQueue:
         address = make_conninfo(
             self.client.transport_options["conn_string"],
