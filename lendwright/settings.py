@@ -164,6 +164,7 @@ FORMAT_MODULE_PATH = "lendwright.locale"
 SESSION_ENGINE = "lendwright.web.sessions"
 AUTH_USER_MODEL = "loans.Person"
 AUTHENTICATION_BACKENDS = ["lendwright.accounts.passwords.PasswordBackend"]
+PASSWORD_HASHERS = ["lendwright.accounts.hashing.Argon2id"]
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
