@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from django.db.models import Count, Exists, Min, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.functions import Now
 from django.utils import timezone
 
@@ -14,6 +14,7 @@ from orchestration.config import engine_config
 from orchestration.definitions import FunctionalWorkflowDefinition
 from orchestration.events import WorkflowEvent
 from orchestration.models import ChoreTurn, FailedWrite, Heartbeat, JournalEntry, Run
+from orchestration.prepared import prepared
 from orchestration.registry import STEPS
 from orchestration.replay import entries as kinds
 from orchestration.replay.entries import Entry
@@ -146,10 +147,15 @@ def live_workers() -> QuerySet[Heartbeat]:
 
 def overdue_since() -> datetime | None:
     """When the run that has waited longest for a worker fell due. A queued lock is no delay."""
+    capped = tuple(d.name for d in registry.definitions().values() if d.max_concurrent)
+    return next(iter(_first_due(but=capped)), None)
+
+
+@prepared
+def _first_due(*, but: tuple[str, ...]) -> QuerySet[Run, datetime | None]:
     ahead = Run.objects.filter(lock=OuterRef("lock"), has_turn=True).exclude(pk=OuterRef("pk"))
-    due = Run.objects.filter(due_at__lte=Now()).exclude(Exists(ahead))
-    capped = [d.name for d in registry.definitions().values() if d.max_concurrent]
-    return due.exclude(workflow__in=capped).aggregate(since=Min("due_at"))["since"]
+    due = Run.objects.filter(due_at__lte=Now()).exclude(Exists(ahead)).exclude(workflow__in=but)
+    return due.order_by("due_at").values_list("due_at", flat=True)[:1]
 
 
 @dataclass(frozen=True)
@@ -160,7 +166,8 @@ class FailedWrites:
 
 def failed_writes(within: timedelta = timedelta(days=1)) -> FailedWrites:
     recent = FailedWrite.objects.filter(at__gt=timezone.now() - within)
-    return FailedWrites(recent.aggregate(n=Count("*"))["n"], recent.order_by("at").last())
+    count = recent.count()
+    return FailedWrites(count, recent.order_by("at").last() if count else None)
 
 
 @dataclass(frozen=True)

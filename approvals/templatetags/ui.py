@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from functools import cache, lru_cache
 from typing import Any
 
 from django import template
@@ -9,17 +10,24 @@ from django.apps import apps
 from django.forms import BaseForm, BoundField
 from django.forms.widgets import CheckboxInput
 from django.template.loader import render_to_string
-from django.utils.html import format_html
-from django.utils.safestring import SafeString
+from django.utils.formats import localize
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString, mark_safe
 
 from approvals import dates
 from approvals.icons import PATHS
-from approvals.menu import menu
+from approvals.menu import Link, menu
 
 register = template.Library()
 
 TONE_ICONS = {"success": "check", "warning": "alert", "danger": "alert"}
 MOST_COLUMN_LABELS = 4
+# A chart has up to a hundred of these, and a template would take three times as long.
+_BAR = (
+    '<tr><th scope="row"><bdi>{label}</bdi></th><td><div><svg aria-hidden="true">'
+    '<rect width="{size}%" height="100%" rx="3"/></svg><span>{text}</span></div></td></tr>'
+)
+_COLUMN = '<svg><title>{label}: {text}</title><rect width="100%" height="{size}%" rx="2"/></svg>'
 
 for _format in (dates.when, dates.day, dates.clock, dates.ago, dates.duration):
     register.filter(_format)
@@ -42,11 +50,29 @@ def code(value: object) -> SafeString:
 
 
 @register.simple_tag
+@cache
 def icon(name: str) -> SafeString:
     return format_html(
         '<svg class="icon icon-{}" viewBox="0 0 24 24" aria-hidden="true"><path d="{}"/></svg>',
         name,
         PATHS[name],
+    )
+
+
+@register.simple_tag
+def menu_link(link: Link, current: str) -> SafeString:
+    return _menu_link(link.url, link.url == current, link.icon, str(link.label), link.count)
+
+
+@lru_cache(maxsize=512)
+def _menu_link(url: str, is_current: bool, name: str, label: str, count: int) -> SafeString:
+    return format_html(
+        '<a href="{}"{}>{}<span>{}</span>{}</a>',
+        url,
+        mark_safe(' aria-current="page"' if is_current else ""),
+        icon(name),
+        label,
+        format_html(' <span class="count">{}</span>', count) if count else "",
     )
 
 
@@ -160,22 +186,25 @@ def fields(form: BaseForm) -> dict[str, Any]:
 
 @register.inclusion_tag("shared/bar_chart.html")
 def bar_chart(rows: Iterable[Sequence[Any]], title: object) -> dict[str, Any]:
-    return {"bars": _bars(rows), "title": title}
+    return {"figures": format_html_join("", _BAR, _bars(rows)), "title": title}
 
 
 @register.inclusion_tag("shared/column_chart.html")
 def column_chart(rows: Iterable[Sequence[Any]], title: object) -> dict[str, Any]:
     bars = _bars(rows)
+    label_all = len(bars) <= MOST_COLUMN_LABELS
     return {
-        "bars": bars,
+        "columns": format_html_join("", _COLUMN, bars),
+        "figures": format_html_join("", _BAR, bars),
         "title": title,
         "tallest": max(bars, key=lambda bar: bar["value"], default=None),
-        "label_all": len(bars) <= MOST_COLUMN_LABELS,
+        "label_all": label_all,
+        "labelled": bars if label_all else [bars[0], bars[-1]],
     }
 
 
 def _bars(rows: Iterable[Sequence[Any]]) -> list[dict[str, Any]]:
     """Sizes are percentages, as text so that no locale rewrites their decimal point."""
-    bars = [{"label": row[0], "value": row[1] or 0, "text": row[-1]} for row in rows]
+    bars = [{"label": row[0], "value": row[1] or 0, "text": localize(row[-1])} for row in rows]
     top = max((bar["value"] for bar in bars), default=0) or 1
     return [bar | {"size": f"{100 * bar['value'] / top:.1f}"} for bar in bars]

@@ -11,6 +11,7 @@ from django.utils import timezone, translation
 from django.utils.cache import patch_cache_control, patch_vary_headers
 from django_htmx.http import HttpResponseClientRedirect
 
+from lendwright.web.translations import remember_phrases
 from loans.rules import desk_zone
 
 Handler = Callable[[HttpRequest], HttpResponse]
@@ -37,6 +38,8 @@ def content_security_policy(get_response: Handler) -> Handler:
 
 
 def language_and_zone(get_response: Handler) -> Handler:
+    remember_phrases()
+
     def middleware(request: HttpRequest) -> HttpResponse:
         chosen = getattr(request.user, "language", "")
         language = chosen or translation.get_language_from_request(request)

@@ -4,6 +4,8 @@ from itertools import islice
 from django.core.exceptions import ValidationError
 from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import render
+from django.utils.formats import localize
+from django.utils.html import format_html, format_html_join
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
@@ -47,6 +49,7 @@ def report(request: Request, name: str = "use") -> HttpResponse:
         "name": name,
         "report": REPORTS[name],
         "pages": {page: REPORTS[page].title for page in CHART_TITLES},
+        "headings": rows and list(zip(labels, map(_is_number, rows[0]), strict=True)),
         "rows": [_cells(labels, row) for row in rows[:LISTED]],
         "chart_title": CHART_TITLES[name],
         "more": len(rows) > LISTED,
@@ -67,13 +70,19 @@ def _bars(name: str, rows: list[queries.Row], figure: str) -> list[tuple[str, fl
     return [(row["title"] or row["model"], row[figure]) for row in first if row[figure]]
 
 
-def _cells(labels: list[str], row: queries.Row) -> list[tuple[object, object, bool]]:
-    """Each cell's label and text, and whether it is a number."""
-    texts = [when(value) if isinstance(value, datetime) else value for value in row]
-    return [
-        (label, "" if text is None else text, isinstance(text, int | float))
-        for label, text in zip(labels, texts, strict=True)
-    ]
+def _is_number(value: object) -> bool:
+    return isinstance(value, int | float)
+
+
+def _cells(labels: list[str], row: queries.Row) -> str:
+    """On a phone, each cell but the first shows its label."""
+    texts = [when(value) if isinstance(value, datetime) else localize(value) for value in row]
+    first, *rest = (
+        ("number" if _is_number(value) else "", "" if text is None else text, label)
+        for value, text, label in zip(row, texts, labels, strict=True)
+    )
+    others = format_html_join("", '<td class="{0}" data-label="{2}"><bdi>{1}</bdi></td>', rest)
+    return format_html('<td class="{}"><bdi>{}</bdi></td>{}', *first[:2], others)
 
 
 def _columns(by_day: list[tuple[date, int]]) -> list[tuple[str, int]]:

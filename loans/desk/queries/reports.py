@@ -70,23 +70,21 @@ def use_per_model(days: Days) -> list[Row]:
     start, end = days.period
     return _fetch(
         f"""
-        WITH use AS ({_use_per_unit("back_at > %(start)s")}
-                     UNION ALL {_use_per_unit("back_at IS NULL")}
-        ), used AS (
-            SELECT model_id, sum(lent)::int AS lent, date_part('epoch', sum(out)) AS out
-            FROM use JOIN loans_unit unit ON unit.id = unit_id GROUP BY 1
-        ), stock AS (
-            SELECT model_id, count(*) AS units FROM loans_unit WHERE id NOT IN (
-                SELECT unit_id FROM loans_downtime WHERE cause IN ('lost', 'retired')
-                AND upper_inf(period) AND lower(period) <= %(start)s)
+        WITH used AS (
+            SELECT model_id, count(*) FILTER (WHERE unit.id NOT IN (
+                       SELECT unit_id FROM loans_downtime WHERE cause IN ('lost', 'retired')
+                       AND upper_inf(period) AND lower(period) <= %(start)s)) AS units,
+                   sum(coalesce(back.lent, 0) + coalesce(away.lent, 0))::int AS lent,
+                   date_part('epoch', sum(coalesce(back.out, '0') + coalesce(away.out, '0'))) AS out
+            FROM loans_unit unit
+            LEFT JOIN {_use_per_unit("back_at > %(start)s")} back ON back.unit_id = unit.id
+            LEFT JOIN {_use_per_unit("back_at IS NULL")} away ON away.unit_id = unit.id
             GROUP BY 1
         )
-        SELECT model.name, model.title, units, coalesce(lent, 0),
-               round(coalesce(out / 86400, 0)::numeric, 1)::float,
-               round(coalesce(100 * out / units / date_part('epoch', %(end)s - %(start)s), 0))::int
-        FROM stock LEFT JOIN used USING (model_id)
-        JOIN loans_equipmentmodel model ON model.id = model_id
-        ORDER BY 5 DESC, 4 DESC, 1
+        SELECT model.name, model.title, units, lent, round((out / 86400)::numeric, 1)::float,
+               round(100 * out / units / greatest(date_part('epoch', %(end)s - %(start)s), 1))::int
+        FROM used JOIN loans_equipmentmodel model ON model.id = model_id
+        WHERE units > 0 ORDER BY 5 DESC, 4 DESC, 1
         """,
         start=start,
         end=min(end, timezone.now()),
