@@ -11,12 +11,14 @@ from django.http import HttpResponse
 from django.urls import get_resolver
 
 from lendwright import collector
+from lendwright.web.turnstile import turnstile
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "lendwright.settings")
 
 _django = get_wsgi_application()
 
 
+@turnstile()
 def application(environ: Any, start_response: Any) -> Iterable[bytes]:
     """Granian sends a list in one go, where it hands anything else over chunk by chunk."""
     response = _django(environ, start_response)
