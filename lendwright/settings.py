@@ -127,9 +127,8 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 # Sign-in attempts are counted here, so that the limits hold across processes and machines.
 CACHES = {
     "default": {
-        "BACKEND": "django.core.cache.backends.db.DatabaseCache",
+        "BACKEND": "lendwright.postgres.cache.DatabaseCache",
         "LOCATION": "lendwright_cache",
-        "OPTIONS": {"MAX_ENTRIES": 1_000_000},
     }
 }
 STATIC_URL = "/static/"

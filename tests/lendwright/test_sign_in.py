@@ -109,3 +109,10 @@ def test_a_second_factor_is_offered_only_with_a_password_to_confirm_it(owner, ca
     assert "/accounts/2fa/" in sign_in().get("/profile/").text
     client.force_login(cast.colleague)
     assert "/accounts/2fa/" not in client.get("/profile/").text
+
+
+def test_a_lock_in_the_cache_has_one_holder_until_it_expires(database):
+    assert (cache.add("lock", "first", 60), cache.add("lock", "second", 60)) == (True, False)
+    assert cache.get("lock") == "first"
+    cache.set("lock", "expired", -1)
+    assert (cache.add("lock", "third", None), cache.get("lock")) == (True, "third")

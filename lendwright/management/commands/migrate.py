@@ -24,7 +24,9 @@ class Command(migrate.Command):
                 self.stdout.write(f"Backed up to {backup} before migrating.")
             with connection.cursor() as cursor:
                 cursor.execute("SET statement_timeout = 0")
-            call_command("createcachetable", verbosity=0)
+                call_command("createcachetable", verbosity=0)
+                # It holds only counts of attempts, which need not outlive a crash.
+                cursor.execute("ALTER TABLE lendwright_cache SET UNLOGGED")
             broker.install()
             if pending or options["app_label"] or options["verbosity"]:
                 super().handle(*args, **options)
