@@ -157,23 +157,6 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
-            name='Custody',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('holder_name', models.TextField(blank=True)),
-                ('out_at', models.DateTimeField(db_index=True, default=django.utils.timezone.now)),
-                ('due_at', models.DateTimeField(null=True)),
-                ('back_at', models.DateTimeField(db_index=True, null=True)),
-                ('condition', models.TextField(blank=True, choices=[('good', 'In order'), ('damaged', 'Damaged'), ('lost', 'Lost')])),
-                ('note', models.TextField(blank=True)),
-                ('exchanged', models.BooleanField(default=False)),
-                ('holder', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='custodies', to=settings.AUTH_USER_MODEL)),
-            ],
-            options={
-                'verbose_name_plural': 'custodies',
-            },
-        ),
-        migrations.CreateModel(
             name='DeskRules',
             fields=[
                 ('id', models.PositiveSmallIntegerField(default=1, primary_key=True, serialize=False)),
@@ -205,6 +188,24 @@ class Migration(migrations.Migration):
                 ('updated_at', models.DateTimeField(auto_now=True, db_index=True)),
                 ('category', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='models', to='loans.category')),
             ],
+        ),
+        migrations.CreateModel(
+            name='Custody',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('holder_name', models.TextField(blank=True)),
+                ('out_at', models.DateTimeField(db_index=True, default=django.utils.timezone.now)),
+                ('due_at', models.DateTimeField(null=True)),
+                ('back_at', models.DateTimeField(db_index=True, null=True)),
+                ('condition', models.TextField(blank=True, choices=[('good', 'In order'), ('damaged', 'Damaged'), ('lost', 'Lost')])),
+                ('note', models.TextField(blank=True)),
+                ('exchanged', models.BooleanField(default=False)),
+                ('holder', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='custodies', to=settings.AUTH_USER_MODEL)),
+                ('model', models.ForeignKey(db_constraint=False, db_index=False, editable=False, null=True, on_delete=django.db.models.deletion.DO_NOTHING, related_name='+', to='loans.equipmentmodel')),
+            ],
+            options={
+                'verbose_name_plural': 'custodies',
+            },
         ),
         migrations.CreateModel(
             name='Alias',

@@ -200,6 +200,10 @@ class Migration(migrations.Migration):
             model_name='unit',
             constraint=models.UniqueConstraint(django.db.models.functions.text.Lower('tag'), name='one_unit_per_tag'),
         ),
+        pgtrigger.migrations.AddTrigger(
+            model_name='unit',
+            trigger=pgtrigger.compiler.Trigger(name='custodies_follow', sql=pgtrigger.compiler.UpsertTriggerSql(condition='WHEN (NEW.model_id <> OLD.model_id)', func='\n                    UPDATE loans_custody SET model_id = NEW.model_id WHERE unit_id = NEW.id;\n                    RETURN NULL;\n                ', hash='9b722ebf6ccffa19e6cf8e810679d06248d2112c', operation='UPDATE', pgid='pgtrigger_custodies_follow_6fdc8', table='loans_unit', when='AFTER')),
+        ),
         migrations.AddIndex(
             model_name='custody',
             index=models.Index(condition=models.Q(('back_at__isnull', True)), fields=['due_at'], name='custody_due'),
@@ -210,15 +214,19 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='custody',
-            index=models.Index(condition=models.Q(('loan__isnull', False)), fields=['back_at'], include=('unit', 'out_at'), name='custody_use'),
+            index=models.Index(condition=models.Q(('loan__isnull', False)), fields=['back_at'], include=('unit', 'model', 'out_at'), name='custody_use'),
         ),
         migrations.AddIndex(
             model_name='custody',
-            index=models.Index(condition=models.Q(('loan__isnull', False)), fields=['unit', 'back_at'], include=('out_at',), name='custody_use_by_unit'),
+            index=models.Index(condition=models.Q(('loan__isnull', False)), fields=['model', 'back_at'], include=('out_at',), name='custody_use_by_model'),
         ),
         migrations.AddConstraint(
             model_name='custody',
             constraint=models.UniqueConstraint(condition=models.Q(('back_at__isnull', True)), fields=('unit',), name='one_holder_per_unit'),
+        ),
+        pgtrigger.migrations.AddTrigger(
+            model_name='custody',
+            trigger=pgtrigger.compiler.Trigger(name='of_its_units_model', sql=pgtrigger.compiler.UpsertTriggerSql(func='\n                    SELECT model_id INTO NEW.model_id FROM loans_unit WHERE id = NEW.unit_id;\n                    RETURN NEW;\n                ', hash='f4ab5660e8e8ca02f2549109b36fac6a5b1520af', operation='INSERT', pgid='pgtrigger_of_its_units_model_93ed1', table='loans_custody', when='BEFORE')),
         ),
         migrations.AddConstraint(
             model_name='claim',

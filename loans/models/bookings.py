@@ -12,7 +12,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from approvals.models import Proposal
-from loans.models.equipment import Unit
+from loans.models.equipment import EquipmentModel, Unit
 from loans.models.loans import Loan
 from loans.models.people import Person
 from orchestration.models.saving import SavedOften
@@ -139,6 +139,16 @@ class Custody(models.Model):
         LOST = "lost", _("Lost")
 
     unit = models.ForeignKey(Unit, models.PROTECT, related_name="custodies")
+    # The unit's, which triggers keep, so that the report of use needs no join.
+    model = models.ForeignKey(
+        EquipmentModel,
+        models.DO_NOTHING,
+        null=True,
+        related_name="+",
+        db_index=False,
+        db_constraint=False,
+        editable=False,
+    )
     loan = models.ForeignKey(Loan, models.PROTECT, null=True, related_name="custodies")
     holder = models.ForeignKey(Person, models.PROTECT, null=True, related_name="custodies")
     holder_name = models.TextField(blank=True)
@@ -158,20 +168,31 @@ class Custody(models.Model):
             models.Index(fields=["out_at"], condition=Q(loan__isnull=False), name="custody_lent"),
             models.Index(
                 fields=["back_at"],
-                include=["unit", "out_at"],
+                include=["unit", "model", "out_at"],
                 condition=Q(loan__isnull=False),
                 name="custody_use",
             ),
             models.Index(
-                fields=["unit", "back_at"],
+                fields=["model", "back_at"],
                 include=["out_at"],
                 condition=Q(loan__isnull=False),
-                name="custody_use_by_unit",
+                name="custody_use_by_model",
             ),
         ]
         constraints = [
             models.UniqueConstraint(
                 fields=["unit"], condition=Q(back_at__isnull=True), name="one_holder_per_unit"
+            )
+        ]
+        triggers = [
+            pgtrigger.Trigger(
+                name="of_its_units_model",
+                when=pgtrigger.Before,
+                operation=pgtrigger.Insert,
+                func="""
+                    SELECT model_id INTO NEW.model_id FROM loans_unit WHERE id = NEW.unit_id;
+                    RETURN NEW;
+                """,
             )
         ]
 

@@ -1,3 +1,4 @@
+import pgtrigger
 from django.contrib.postgres.fields import DateTimeRangeField
 from django.db import models
 from django.db.models.functions import Lower
@@ -59,6 +60,18 @@ class Unit(models.Model):
     class Meta:
         indexes = [models.Index(fields=["model", "id"], name="unit_by_model")]
         constraints = [models.UniqueConstraint(Lower("tag"), name="one_unit_per_tag")]
+        triggers = [
+            pgtrigger.Trigger(
+                name="custodies_follow",
+                when=pgtrigger.After,
+                operation=pgtrigger.Update,
+                condition=pgtrigger.Condition("NEW.model_id <> OLD.model_id"),
+                func="""
+                    UPDATE loans_custody SET model_id = NEW.model_id WHERE unit_id = NEW.id;
+                    RETURN NULL;
+                """,
+            )
+        ]
 
     def __str__(self) -> str:
         return self.tag

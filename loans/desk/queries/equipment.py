@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from django.contrib.postgres.aggregates import ArrayAgg
-from django.db.models import Count, Exists, OuterRef, Prefetch, Q, QuerySet
+from django.db.models import Count, Exists, Func, OuterRef, Prefetch, Q, QuerySet
 from django.db.models.functions import Lower
 from django.utils import timezone
 
@@ -21,9 +21,10 @@ def units(
     """`standing` is in, out, imported_out or out_of_service. Order by the indexed `folded`."""
     found = Unit.objects.select_related("model").defer("imported").annotate(folded=Lower("tag"))
     if q:
-        own = Q(tag__icontains=q) | Q(serial__iexact=q) | Q(name__icontains=q)
+        # As one text, since changing the letter case of each field takes twice as long.
+        own = Func("tag", "serial", "name", "location", arg_joiner=" || E'\\n' || ", function="")
         models = catalogue.models(q).values("pk")
-        found = found.filter(own | Q(location__icontains=q) | Q(model__in=models))
+        found = found.alias(own=own).filter(Q(own__icontains=q) | Q(model__in=models))
     if model:
         found = found.filter(model=model)
     if category:

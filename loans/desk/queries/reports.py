@@ -55,10 +55,10 @@ def _fetch(sql: str, **values: Any) -> list[Row]:
         return cursor.fetchall()
 
 
-def _use_per_unit(condition: str) -> str:
+def _use(condition: str) -> str:
     """The order lets a long period be summed along an index, which takes a third less time."""
     return f"""(
-        SELECT unit_id, count(*) FILTER (WHERE out_at >= %(start)s) AS lent,
+        SELECT model_id, count(*) FILTER (WHERE out_at >= %(start)s) AS lent,
                sum(least(back_at, %(end)s) - greatest(out_at, %(start)s)) AS out
         FROM loans_custody
         WHERE loan_id IS NOT NULL AND out_at < %(end)s AND %(start)s < %(end)s AND {condition}
@@ -71,20 +71,20 @@ def use_per_model(days: Days) -> list[Row]:
     return _fetch(
         f"""
         WITH used AS (
-            SELECT model_id, count(*) FILTER (WHERE unit.id NOT IN (
-                       SELECT unit_id FROM loans_downtime WHERE cause IN ('lost', 'retired')
-                       AND upper_inf(period) AND lower(period) <= %(start)s)) AS units,
-                   sum(coalesce(back.lent, 0) + coalesce(away.lent, 0))::int AS lent,
-                   date_part('epoch', sum(coalesce(back.out, '0') + coalesce(away.out, '0'))) AS out
-            FROM loans_unit unit
-            LEFT JOIN {_use_per_unit("back_at > %(start)s")} back ON back.unit_id = unit.id
-            LEFT JOIN {_use_per_unit("back_at IS NULL")} away ON away.unit_id = unit.id
+            SELECT model_id, sum(lent)::int AS lent, date_part('epoch', sum(out)) AS out
+            FROM ({_use("back_at > %(start)s")} UNION ALL {_use("back_at IS NULL")}) use GROUP BY 1
+        ), stock AS (
+            SELECT model_id, count(*) AS units FROM loans_unit WHERE id NOT IN (
+                SELECT unit_id FROM loans_downtime WHERE cause IN ('lost', 'retired')
+                AND upper_inf(period) AND lower(period) <= %(start)s)
             GROUP BY 1
         )
-        SELECT model.name, model.title, units, lent, round((out / 86400)::numeric, 1)::float,
-               round(100 * out / units / greatest(date_part('epoch', %(end)s - %(start)s), 1))::int
-        FROM used JOIN loans_equipmentmodel model ON model.id = model_id
-        WHERE units > 0 ORDER BY 5 DESC, 4 DESC, 1
+        SELECT model.name, model.title, units, coalesce(lent, 0),
+               round(coalesce(out / 86400, 0)::numeric, 1)::float,
+               round(coalesce(100 * out / units / date_part('epoch', %(end)s - %(start)s), 0))::int
+        FROM stock LEFT JOIN used USING (model_id)
+        JOIN loans_equipmentmodel model ON model.id = model_id
+        ORDER BY 5 DESC, 4 DESC, 1
         """,
         start=start,
         end=min(end, timezone.now()),

@@ -93,6 +93,10 @@ def test_use_and_overdue_count_time_out(api, desk, cast, morning):
         count for _, count in desk.get(reverse("desk:report", args=["overdue"])).context["chart"]
     ] == [0, 1, 0, 0]
 
+    Unit.objects.filter(tag="TRI-1").update(model=Unit.objects.get(tag="CAM-1").model)
+    moved = api.get("reports/use/").json()["results"][0]
+    assert (moved["model"], moved["hand_overs"], moved["days_out"]) == ("EOS 90D", 2, 2.5)
+
 
 def test_unmet_demand_counts_a_loan_once_however_often_it_tried(api, cast):
     loan = ask(cast.owner, {"model": "EOS 90D", "quantity": 5})
