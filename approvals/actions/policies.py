@@ -1,6 +1,6 @@
 """A new version of the policy."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import pydantic
@@ -50,17 +50,23 @@ def set_fallback_reviewers(actor: Any, ids: Iterable[Any]) -> Policy:
 
 @transaction.atomic
 def rename_category(actor: Any, old: str, new: str) -> None:
-    """The policy knows a category by its name, and its rules must follow it to the new one."""
+    """The policy knows a category by its name, and its rules must follow it to the new one.
+
+    Reviewers keep the old name too, which proposals under way still carry.
+    """
 
     def renamed(names: Iterable[str]) -> list[str]:
         return [new if folded([name]) == folded([old]) else name for name in names]
 
+    def both(names: Sequence[str]) -> list[str]:
+        return list(dict.fromkeys([*names, *renamed(names)]))
+
     lock_reference(_LOCK)
     rules = current_policy().model_dump()
-    for name in ("second_categories", "automatic_categories"):
-        rules[name] = renamed(rules[name])
+    rules["automatic_categories"] = renamed(rules["automatic_categories"])
+    rules["second_categories"] = both(rules["second_categories"])
     for group in rules["groups"]:
-        group["categories"] = renamed(group["categories"])
+        group["categories"] = both(group["categories"])
     save_policy(actor, rules)
 
 

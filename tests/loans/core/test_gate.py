@@ -148,7 +148,8 @@ def test_a_renamed_category_keeps_its_second_approver(cast, shelf, in_review):
     loan = ask(cast.owner) if in_review else None
     save_category(cast.admin, shelf.camera.category_id, name="Imaging")
     loan = approve(loan or ask(cast.owner))
-    assert (loan.state, loan.request.proposal.review.needed) == ("ready_for_review", 2)
+    assert (loan.state, loan.request.proposal.version) == ("ready_for_review", 1)
+    assert approve(loan, cast.admin).state == "confirmed"
 
 
 def test_only_a_loan_that_starts_now_is_a_walk_up(cast):
