@@ -46,7 +46,7 @@ async def perform(effect: Effect, intent: Any, approval: Approval | None) -> Rec
         ctx.reference if ctx else "",
         (ctx.run_id, ctx.fence) if ctx and ctx.in_database else None,
     )
-    if approval is not None and to_json(approval.content) != request.intent_json:
+    if approval is not None and to_json(approval.content, like=intent) != request.intent_json:
         raise Stale(
             f"Effect {effect.name}: this is not the payload that was approved.",
             data={"why": "operation.why.not_approved"},

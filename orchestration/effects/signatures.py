@@ -1,8 +1,9 @@
 """Calling a developer's functions the way they were written, and carrying values as JSON."""
 
 import inspect
-from collections.abc import Callable
-from functools import cached_property
+import json
+from collections.abc import Callable, Mapping
+from functools import cached_property, partial
 from typing import Any, get_type_hints
 
 from pydantic import TypeAdapter
@@ -11,7 +12,6 @@ from pydantic_core import to_jsonable_python
 from orchestration.effects.values import Receipt
 
 DETAIL_LIMIT = 2000
-_ANY: TypeAdapter[Any] = TypeAdapter(Any)
 
 
 class Function:
@@ -48,22 +48,23 @@ class Function:
         return self.first_type.validate_python(stored) if self.first_type else stored
 
 
-def to_json(value: Any) -> Any:
-    """The same in every process, though each has its own order for a set."""
-    return _sets_sorted(to_jsonable_python(value), _ANY.dump_python(value))
+def to_json(value: Any, like: Any = None) -> Any:
+    """The same in every process: whatever is a set, in `like` if that is given, is sorted."""
+    return _sets_sorted(to_jsonable_python(value), value if like is None else like)
 
 
 def _sets_sorted(plain: Any, typed: Any) -> Any:
-    if not isinstance(plain, dict | list):
-        return plain
-    if isinstance(typed, set | frozenset):
-        return sorted(plain, key=repr)
-    if not isinstance(typed, dict | list | tuple) or len(typed) != len(plain):
-        return plain
-    if isinstance(plain, list):
+    if isinstance(plain, dict):
+        if isinstance(typed, Mapping):
+            parts = {str(name): part for name, part in typed.items()}
+        else:
+            parts = {name: getattr(typed, name, None) for name in plain}
+        return {name: _sets_sorted(part, parts.get(name)) for name, part in plain.items()}
+    if isinstance(plain, list) and isinstance(typed, set | frozenset):
+        return sorted(plain, key=partial(json.dumps, sort_keys=True))
+    if isinstance(plain, list) and isinstance(typed, list | tuple) and len(typed) == len(plain):
         return list(map(_sets_sorted, plain, typed))
-    parts = typed.values() if isinstance(typed, dict) else typed
-    return dict(zip(plain, map(_sets_sorted, plain.values(), parts), strict=True))
+    return plain
 
 
 def storable(value: Any) -> Any:

@@ -114,3 +114,4 @@ async def test_a_sender_may_edit_its_payload(database):
 def test_a_set_is_stored_in_one_order_by_every_process():
     names = {f"name-{n:02}" for n in range(30)}
     assert to_json({"to": [Done("key", names, None, None)]})["to"][0]["intent"] == sorted(names)
+    assert to_json({"ids": [2, 10]}, like={"ids": {2, 10}}) == to_json({"ids": {2, 10}})
