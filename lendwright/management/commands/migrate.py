@@ -25,7 +25,7 @@ class Command(migrate.Command):
             with connection.cursor() as cursor:
                 cursor.execute("SET statement_timeout = 0")
                 call_command("createcachetable", verbosity=0)
-                # It holds only counts of attempts, which need not outlive a crash.
+                # It holds only what the last few minutes' sign-ins did, which a crash may lose.
                 cursor.execute("ALTER TABLE lendwright_cache SET UNLOGGED")
             broker.install()
             if pending or options["app_label"] or options["verbosity"]:
