@@ -14,6 +14,7 @@ from approvals.actions.case import Case, open_case
 from approvals.entitlement import decides_as, has_a_say_in_approval, is_party, speaks_for
 from approvals.models import Decision, Proposal, Status, Verdict
 from approvals.routing import note_route, route
+from orchestration.models.saving import together
 from orchestration.refusals import Conflict
 from orchestration.wording import say
 
@@ -163,6 +164,7 @@ def _checked_suggestion(
     return json.loads(json.dumps(values, cls=DjangoJSONEncoder))
 
 
+@together()
 def _record(case: Case, decision: Decision) -> None:
     review = case.review
     review.comment = decision.comment

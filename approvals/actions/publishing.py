@@ -10,6 +10,7 @@ from approvals.actions.case import Case
 from approvals.drafts import Draft
 from approvals.models import Decision, Proposal, Review, Status, Verdict
 from approvals.routing import note_route, route
+from orchestration.models.saving import flush
 
 SUPERSEDED = "proposal.superseded"
 
@@ -27,6 +28,7 @@ def publish(draft: Draft, run_id: Any = None) -> Proposal:
     if policy.approves(draft.facets) and not _was_refused(proposal):
         # A decision copies from its proposal's row, so they cannot share a statement.
         proposal.save()
+        flush()
         _approve_by_policy(case, earlier)
     else:
         case.new_rows.insert(0, proposal)

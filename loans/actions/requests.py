@@ -88,11 +88,11 @@ def _open_loan(
     request.walk_up = walk_up
     refuse([*problems, *_judge(request, None, problems)])
     loan = Loan(requester=actor, borrower=borrower, submission_key=key, submission_digest=digest)
-    _number(request)
+    [(loan.pk, request.pk)] = fetch(f"SELECT {_next_id(Loan)}, {_next_id(LoanRequest)}")
     adopt(loan, request)
-    loan.save()
     with together():
         _file(loan, request)
+        loan.save()
         note(loan, "loan.requested", actor)
         if borrower != actor:
             tell(loan, "loan.notice.on_behalf", to=[borrower.pk], by=str(actor))
@@ -268,7 +268,7 @@ def _replace(loan: Loan, request: LoanRequest) -> None:
     closed = unbooked and runs.close(loan, loan.request, "loan.replaced")
     if request.state == State.RECEIVED and loan.requests.filter(state__in=IN_FLIGHT).exists():
         request.why = "loan.waits_for_outcome"
-    _number(request)
+    [(request.pk,)] = fetch(f"SELECT {_next_id(LoanRequest)}")
     _file(loan, request)
     if closed and loan.state not in BOOKED:
         loan.change, loan.unit_ids = None, []
@@ -279,9 +279,9 @@ def _replace(loan: Loan, request: LoanRequest) -> None:
         loan.save(update_fields=["change", "updated_at"])
 
 
-def _number(request: LoanRequest) -> None:
-    """Its loan and its run both name the request, so it gets its id before its row."""
-    [(request.pk,)] = fetch("SELECT nextval(pg_get_serial_sequence('loans_loanrequest', 'id'))")
+def _next_id(model: type[Loan | LoanRequest]) -> str:
+    """A loan, its request and its run name each other, so the ids come before the rows."""
+    return f"nextval('{model._meta.db_table}_id_seq')"
 
 
 def _file(loan: Loan, request: LoanRequest) -> None:

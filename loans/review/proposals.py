@@ -15,6 +15,7 @@ from loans.models import EquipmentModel, LinkedService, Loan, LoanRequest
 from loans.progress import advance, ask_requester, note, tell
 from loans.states import BOOKED, IN_FLIGHT, State
 from loans.terms import quantities, still_wanted
+from orchestration.models.saving import together
 from orchestration.prepared import AnyOf, prepared
 
 KIND = "loan"
@@ -28,6 +29,7 @@ class Service(TypedDict):
     recovery: str
 
 
+@together()
 def propose(reference: str, request_id: int) -> str | None:
     """The id of the request's proposal, published now if need be; None if it cannot have one."""
     loan = lock_loan(reference)

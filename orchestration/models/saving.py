@@ -83,6 +83,12 @@ def together() -> Iterator[None]:
         _batch.reset(token)
 
 
+def flush() -> None:
+    """Send what a `together()` block has gathered so far."""
+    if batch := _batch.get():
+        batch.flush()
+
+
 def _write(writes: Writes) -> None:
     database = connections[DEFAULT_DB_ALIAS]
     statements, values = [], []

@@ -156,7 +156,9 @@ class Worker:
         now = monotonic()
         rest = self._tended_at + self._tend_every - now
         if self._worked_at is not None:
-            rest = min(rest, max(_QUICKEST_POLL_SECONDS, (now - self._worked_at) / 4))
+            # With runs in hand it is in less of a hurry, and a larger claim costs less a run.
+            quickest = _QUICKEST_POLL_SECONDS * min(1 + len(self.claims), 5)
+            rest = min(rest, max(quickest, (now - self._worked_at) / 4))
         with self._timers_lock:
             if self._timers and (until := self._timers[0] - time()) < rest:
                 heapq.heappop(self._timers)
