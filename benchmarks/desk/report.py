@@ -61,10 +61,13 @@ def _targets(figures: Figures) -> Iterator[Row]:
         slower = 100 * (1 - rates[-1] / rates[0])
         yield _at_most("Slower on the largest desk than the smallest", slower, SLOWER_PERCENT, "%")
     if reads := sizes(figures, "reads"):
-        calls = calls_at(figures, max(reads))
-        title = f"Slowest of {len(calls)} pages and API calls, p95"
-        yield _at_most(title, max(call["p95"] for call in calls.values()), CALL_MS, " ms")
-        slow = sum(call["p95"] > CALL_MS for call in calls.values())
+        worst: dict[str, float] = {}
+        for size in reads:
+            for name, call in calls_at(figures, size).items():
+                worst[name] = max(call["p95"], worst.get(name, 0))
+        title = f"Slowest of {len(worst)} pages and API calls on any desk, p95"
+        yield _at_most(title, max(worst.values()), CALL_MS, " ms")
+        slow = sum(p95 > CALL_MS for p95 in worst.values())
         yield _at_most(f"How many of them take over {CALL_MS} ms", slow, 0, "")
     if found := figures.get("decisions"):
         idle, polled = found["idle"], found["polled"]
