@@ -1,13 +1,13 @@
 from concurrent.futures import ThreadPoolExecutor
 from unittest.mock import Mock
 
+import pytest
 from celery import bootsteps
 from django.db import connection
 from django.utils.module_loading import import_string
 from kombu.exceptions import OperationalError
 
 from lendwright import schema
-from lendwright.celery import app
 from tests.support.waiting import eventually
 
 CUT_OFF_WAITERS = """
@@ -33,7 +33,16 @@ def test_a_worker_that_loses_the_database_as_it_starts_checks_again(database, mo
     assert surveys == [1]
 
 
-def test_a_worker_that_loses_the_broker_as_it_opens_a_channel_connects_again():
+@pytest.fixture
+def app():
+    from lendwright.celery import app
+
+    yield app
+    # Or this process would tell that broker of every run that a later test starts.
+    app.conf.broker_url = None
+
+
+def test_a_worker_that_loses_the_broker_as_it_opens_a_channel_connects_again(app):
     consumer_class = import_string(app.conf.worker_consumer.replace(":", "."))
     consumer = consumer_class(None, app=app, pool=Mock(num_processes=1), controller=Mock())
     starts = []
